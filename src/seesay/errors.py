@@ -1,0 +1,33 @@
+"""Errors that a user can act on. Each carries the command's exit code."""
+
+
+class SeesayError(Exception):
+    """Its message is one line: what failed, why, and any remedy."""
+
+    exit_code = 2
+
+
+class UsageError(SeesayError, ValueError):
+    """An option or an input file that cannot be used."""
+
+
+class SetupError(SeesayError):
+    """Something that Seesay needs is missing or damaged: a model, an extra, a program, room on the disk."""
+
+
+class PictureError(SeesayError):
+    """One picture could not be read. Others can go on."""
+
+    exit_code = 1
+
+    def __init__(self, name: str, cause: str) -> None:
+        super().__init__(name, cause)
+        self.name = name
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.cause}"
+
+
+def missing_extra(extra: str, purpose: str) -> SetupError:
+    return SetupError(f"{purpose} needs the '{extra}' extra. In Seesay's folder, run: pip install \".[{extra}]\"")

@@ -1,0 +1,59 @@
+"""Writing that never leaves half a file, and the cache of things made once."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from seesay.errors import SetupError
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yield a path beside `target`, and rename it to `target` if the block ends well."""
+    draft = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
+    try:
+        yield draft
+        draft.replace(target)
+    except OSError as error:
+        raise SetupError(f"{target}: cannot be written: {error.strerror or error}") from error
+    finally:
+        if os.path.lexists(draft):
+            draft.unlink()
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("SEESAY_CACHE") or user_cache_path("seesay", appauthor=False))
+
+
+def made_once(name: str, make: Callable[[Path], None]) -> Path:
+    """The cache's folder `name`, which `make` fills on first use.
+
+    The folder appears whole or not at all, and a second process waits for the first instead of repeating its work.
+    """
+    folder = cache_folder() / name
+    if folder.is_dir():
+        return folder
+    draft = folder.with_name(f"{name}.partial")
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_name(f"{name}.lock")):
+            if not folder.is_dir():
+                shutil.rmtree(draft, ignore_errors=True)
+                draft.mkdir()
+                try:
+                    make(draft)
+                    draft.rename(folder)
+                finally:
+                    shutil.rmtree(draft, ignore_errors=True)
+    except OSError as error:
+        raise SetupError(
+            f"{folder.parent}: cannot write to the cache: {error.strerror or error}. "
+            "Make room there, or name another folder in SEESAY_CACHE."
+        ) from error
+    return folder

@@ -1,0 +1,48 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import seesay  # noqa: F401  (turns the engine's usage reports off before any test imports it)
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public test data, which is not part of the repository."""
+    folder = Path(os.environ.get("SEESAY_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("the public test data is absent; SEESAY_DATA names its folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def photos():
+    """The free photos that scikit-image ships."""
+    import skimage.data
+
+    return Path(skimage.data.data_dir)
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Run the real command."""
+
+    def run(*arguments, env=None, **keywords):
+        command = [sys.executable, "-m", "seesay", *map(str, arguments)]
+        keywords = {"encoding": "utf-8", **keywords}
+        return subprocess.run(command, capture_output=True, env={**os.environ, **(env or {})}, **keywords)
+
+    return run
+
+
+def pytest_sessionfinish(session):
+    """In CI everything is installed, so a skipped test is a fault."""
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if skipped and os.environ.get("SEESAY_SKIP_NONE"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
