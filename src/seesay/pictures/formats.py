@@ -1,0 +1,150 @@
+"""Knows picture files by their first bytes, and decodes them.
+
+Each format's own reader is called, not `Image.open`, which refuses a 200-megapixel photo unless Pillow's limit is
+raised for the whole program.
+"""
+
+import io
+import os
+import re
+import stat
+import struct
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pi_heif
+from PIL import (
+    AvifImagePlugin,
+    BmpImagePlugin,
+    GifImagePlugin,
+    Image,
+    ImageFile,
+    JpegImagePlugin,
+    PngImagePlugin,
+    TiffImagePlugin,
+    WebPImagePlugin,
+)
+
+from seesay.pictures.frames import Frame, Refused, array_frame, check_size, fitted, image_frame
+
+MAX_FILE_BYTES = 2 * 1000**3
+SUFFIX = re.compile(r"\.(jpe?g|jpe|jfif|mpo|a?png|webp|gif|tiff?|bmp|hei[cf]|hif|avif)", re.IGNORECASE)
+
+_SIGNATURES = {
+    "JPEG": rb"\xff\xd8\xff",
+    "PNG": rb"\x89PNG\r\n\x1a\n",
+    "WebP": rb"RIFF.{4}WEBP",
+    "GIF": rb"GIF8[79]a",
+    "TIFF": rb"II[*+]\0|MM\0[*+]",
+    "BMP": rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0",  # The header's length tells it from a note on BMWs.
+    "AVIF": rb".{4}ftyp(avi[fs]|m[is]f1(.{4})+avi[fs])",
+    "HEIC": rb".{4}ftyp(he[iv][cxms]|m[is]f1)",
+}
+_PILLOW_READERS: dict[str, Callable[[IO[bytes]], ImageFile.ImageFile]] = {
+    "JPEG": JpegImagePlugin.JpegImageFile,
+    "PNG": PngImagePlugin.PngImageFile,
+    "WebP": WebPImagePlugin.WebPImageFile,
+    "GIF": GifImagePlugin.GifImageFile,
+    "TIFF": TiffImagePlugin.TiffImageFile,
+    "BMP": BmpImagePlugin.BmpImageFile,
+    "AVIF": AvifImagePlugin.AvifImageFile,
+}
+_SILENCE = threading.RLock()  # Warning filters and standard error belong to the whole process.
+
+
+def format_of(file: IO[bytes]) -> str | None:
+    """The name of the format that `file` begins like, if Seesay reads it."""
+    start = file.read(48)
+    file.seek(0)
+    return next((name for name, signature in _SIGNATURES.items() if re.match(signature, start, re.DOTALL)), None)
+
+
+def decode(source: str | os.PathLike[str] | bytes, longest_side: int | None) -> Frame:
+    """The first frame of a file, which for a JPEG is decoded no larger than `longest_side` needs."""
+    with _opened(source) as file:
+        length = file.seek(0, os.SEEK_END)
+        file.seek(0)
+        if length == 0:
+            raise Refused("the file is empty")
+        name = format_of(file)
+        if name is None:
+            raise Refused(f"not a picture in a known format ({', '.join(_SIGNATURES)})")
+        if length > MAX_FILE_BYTES:
+            raise Refused(f"the file is larger than the limit of {MAX_FILE_BYTES / 1e9:.0f} GB")
+        try:
+            return _decode_heic(file, length) if name == "HEIC" else _decode_with_pillow(file, name, longest_side)
+        except Image.DecompressionBombError as error:
+            limit = 2 * (Image.MAX_IMAGE_PIXELS or 0) / 1e6
+            raise Refused(f"larger than the limit of {limit:.0f} megapixels for {name}") from error
+
+
+def _opened(source: str | os.PathLike[str] | bytes) -> IO[bytes]:
+    if isinstance(source, bytes):
+        return io.BytesIO(source)
+    path = Path(source)
+    mode = path.stat().st_mode
+    if not stat.S_ISREG(mode):  # Opening a pipe would wait for a writer.
+        raise Refused("a folder, not a picture" if stat.S_ISDIR(mode) else "a pipe or device, not a file")
+    return path.open("rb")
+
+
+def _decode_heic(file: IO[bytes], length: int) -> Frame:
+    """libheif turns the picture as its container says, and the array shares libheif's memory."""
+    _check_boxes_are_whole(file, length)
+    heif = pi_heif.open_heif(file)
+    check_size(heif.size)
+    return replace(array_frame(np.asarray(heif)), owner=heif)
+
+
+def _check_boxes_are_whole(file: IO[bytes], length: int) -> None:
+    """libheif leaves the missing tiles of a cut-off file empty, and says nothing."""
+    start = 0
+    while start + 16 <= length:
+        file.seek(start)
+        size, kind, long_size = struct.unpack(">I4sQ", file.read(16))
+        size = long_size if size == 1 else size
+        if size < 8:  # 0 means "to the end of the file".
+            break
+        start += size
+        if start > length and kind in (b"mdat", b"meta"):
+            raise EOFError(f"{start - length:,} bytes are missing")
+    file.seek(0)
+
+
+def _decode_with_pillow(file: IO[bytes], name: str, longest_side: int | None) -> Frame:
+    with _no_warnings():
+        image = _PILLOW_READERS[name](file)
+    full_size = image.size
+    check_size(full_size)
+    image.draft(None, fitted(full_size, longest_side))
+    if name == "TIFF":
+        with _no_warnings(), _no_standard_error():  # libtiff prints its complaints itself.
+            image.load()
+    else:
+        image.load()
+    with _no_warnings():
+        return replace(image_frame(image), full_size=full_size)
+
+
+@contextmanager
+def _no_warnings() -> Iterator[None]:
+    with _SILENCE, warnings.catch_warnings(action="ignore"):
+        yield
+
+
+@contextmanager
+def _no_standard_error() -> Iterator[None]:
+    with _SILENCE, Path(os.devnull).open("wb") as nowhere:
+        saved = os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(saved, 2)
+            os.close(saved)
