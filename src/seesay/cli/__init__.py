@@ -4,10 +4,13 @@ import sys
 
 import typer
 
+from seesay.cli import compare, evaluate
 from seesay.errors import SeesayError
 
 # Plain help reads better in a screen reader than boxes do, and is quicker to print.
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True)
+app.command()(evaluate.evaluate)
+app.command()(compare.compare)
 
 
 @app.callback()

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from typing import Protocol
 
 import numpy as np
 
@@ -21,6 +22,16 @@ _PAIRS = {
     "home plate": "home plate",
     "train track": "train track",
 }
+
+
+class TrueObjects(Protocol):
+    """What `seesay.datasets.read_objects` returns."""
+
+    @property
+    def present(self) -> Sequence[Iterable[str]]: ...
+
+    @property
+    def labels(self) -> Iterable[str]: ...
 
 
 def _plain(name: str) -> str:

@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
 from seesay import ngrams
-from seesay.datasets.objects import Objects
 from seesay.errors import UsageError
-from seesay.metrics.chair import Chair, ObjectWords
+from seesay.metrics.chair import Chair, ObjectWords, TrueObjects
 from seesay.metrics.meteor import meteor_command, meteor_statistics
 from seesay.metrics.overlap import ROUGE_BETA, overlap_statistics
 from seesay.metrics.scores import Mention, Scores, averaged
@@ -24,7 +23,7 @@ class Evaluator:
         self,
         references: Sequence[Sequence[str]],
         *,
-        objects: Objects | None = None,
+        objects: TrueObjects | None = None,
         synonyms: Mapping[str, str] | None = None,
         meteor: bool = False,
     ) -> None:

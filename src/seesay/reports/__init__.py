@@ -1,0 +1,1 @@
+"""From files of results to what a person reads: tables, JSON and an HTML page."""

@@ -1,0 +1,50 @@
+"""Each picture's scores, as JSON lines or as a table for a spreadsheet."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from seesay.errors import UsageError
+from seesay.reports.evaluation import Evaluation
+
+_SEPARATORS = {".csv": ",", ".tsv": "\t", ".jsonl": None}
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def check_format(target: Path) -> None:
+    if target.suffix.lower() not in _SEPARATORS:
+        raise UsageError(f"{target}: --per-picture writes a file that ends in one of {', '.join(_SEPARATORS)}")
+
+
+def per_picture_text(evaluation: Evaluation, target: Path) -> str:
+    rows = list(_rows(evaluation))
+    separator = _SEPARATORS[target.suffix.lower()]
+    if separator is None:
+        signatures = evaluation.systems[0].scores.signatures
+        return "".join(json.dumps(row | {"signatures": signatures}) + "\n" for row in rows)
+    table = io.StringIO()
+    # All text is quoted, so that a spreadsheet that also splits at semicolons cannot start a cell inside a caption.
+    writer = csv.writer(table, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(rows[0])
+    writer.writerows(map(_as_cell, row.values()) for row in rows)
+    return "\ufeff" + table.getvalue()  # Excel takes a file for UTF-8 only with this mark.
+
+
+def _rows(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
+    [system] = evaluation.systems
+    metrics = {name: values.tolist() for name, values in system.scores.per_picture().items()}
+    for at, (picture, result) in enumerate(zip(evaluation.pictures, system.results, strict=True)):
+        row: dict[str, Any] = {"image_id": picture.id, "file_name": picture.file_name, "caption": result.caption}
+        row |= {name: values[at] for name, values in metrics.items()}
+        if "chair_s" in metrics:
+            row["invented"] = [(result.caption or "")[start:end] for start, end, _ in system.scores.invented[at]]
+        yield row
+
+
+def _as_cell(value: Any) -> Any:
+    if isinstance(value, list):
+        value = ", ".join(value)
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
