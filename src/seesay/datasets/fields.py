@@ -1,6 +1,7 @@
 """The names that datasets give to their columns and JSON fields, and the reading of one row by them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -47,13 +48,14 @@ def find_columns(names: tuple[str, ...]) -> Columns:
 
 
 def split_named(name: str) -> str:
-    name = name.strip().lower()
+    name = unicodedata.normalize("NFKC", name).strip().lower()
     return _SPLIT_SPELLINGS.get(name, name)
 
 
 def as_id(value: Any) -> str:
     """An id as text, so that 42, 42.0 and "42" are one picture."""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+    text = str(value).strip()
+    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +88,7 @@ class Row:
         return identifier, file_name
 
     def captions(self) -> list[str]:
-        """The captions that are not blank."""
+        """The captions that are not blank, each on one line."""
         columns = self.columns.captions
         if not columns:
             raise self.error("has no 'caption' or 'text'")
@@ -94,13 +96,15 @@ class Row:
         for column in columns:
             value = self.cells[column]
             for caption in value if isinstance(value, list) else [value]:
-                if isinstance(caption, dict) and "raw" in caption:  # Karpathy's sentences
+                if isinstance(caption, dict):  # Karpathy's sentences
+                    if "raw" not in caption:
+                        raise self.error(f"an item of {column!r} has no 'raw' text")
                     caption = caption["raw"]
                 if not isinstance(caption, str | None):
                     raise self.error(f"{column!r} must be text, not {type(caption).__name__}")
                 if caption and len(caption) > LONGEST_CAPTION:
                     raise self.error(f"the caption is longer than the limit of {LONGEST_CAPTION:,} characters")
-                if caption and (caption := caption.strip()):
+                if caption and (caption := " ".join(caption.split())):
                     found.append(caption)
         return found
 

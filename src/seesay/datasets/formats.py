@@ -66,8 +66,9 @@ def _grouped(rows: list[Row]) -> list[CaptionedPicture]:
     for row in rows:
         picture = _picture(row, [])
         first = pictures.setdefault(picture.id, picture)
-        if first != picture:
-            raise row.error(f"{some_of([picture.id])} was given another file name or split on an earlier row")
+        for now, before in ((picture.file_name, first.file_name), (picture.split, first.split)):
+            if now and now != before:
+                raise row.error(f"{some_of([picture.id])} has {now!r} here, but {before or ''!r} on its first row")
         captions.setdefault(picture.id, []).extend(row.captions())
     return [replace(picture, captions=tuple(captions[key])) for key, picture in pictures.items()]
 

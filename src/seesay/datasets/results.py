@@ -3,10 +3,10 @@
 import math
 from pathlib import Path
 
-from seesay.datasets.fields import Row, json_rows
+from seesay.datasets.fields import Row, as_id, json_rows
 from seesay.datasets.records import Result
 from seesay.datasets.tables import table_rows
-from seesay.datasets.text import holds_json, parse_json, read_text
+from seesay.datasets.text import holds_json, parse_json, read_text, some_of
 from seesay.errors import UsageError
 
 NEWEST_FORMAT = 1
@@ -27,8 +27,10 @@ def _result(row: Row) -> Result:
     signature = row.cells.get("signature")
     if not isinstance(signature, dict):
         signature = None
-    elif (version := signature.get("format", NEWEST_FORMAT)) not in range(NEWEST_FORMAT + 1):
-        raise row.error(f"is in format {version!r}, and this Seesay reads up to {NEWEST_FORMAT}. Upgrade Seesay.")
+    elif (version := as_id(signature.get("format", NEWEST_FORMAT))) not in map(str, range(NEWEST_FORMAT + 1)):
+        raise row.error(
+            f"is in format {some_of([version])}, and this Seesay reads up to {NEWEST_FORMAT}. Upgrade Seesay."
+        )
     identifier, file_name = row.picture()
     captions = [] if row.cells.get("error") else row.captions()
     if len(captions) > 1:

@@ -14,11 +14,12 @@ from seesay.datasets.text import some_of
 from seesay.errors import UsageError
 
 _SEPARATORS = "\t,;|"
+_IMPLIED_HEADER = ["file_name", "caption"]
 _LINES_ABOVE_HEADER = 30
 _LINES_IN_A_CELL = 200
 _SUFFIX = "|".join(map(re.escape, sorted(PICTURE_SUFFIXES)))
 # "photo.jpg#3" in a token file; Flickr8k also has one "photo.jpg.1#3".
-_HEADERLESS_ROW = re.compile(rf'\s*"?[^\t,;|"]*(?:{_SUFFIX})(?:\.\d)?(?:#\d+)?"? *([\t,;|])', re.IGNORECASE)
+_HEADERLESS_ROW = re.compile(rf'\s*+"?[^\t,;|"]*(?:{_SUFFIX})(?:\.\d)?(?:#\d+)?"? *([\t,;|])', re.IGNORECASE)
 # One row of Kaggle's Flickr30k has spaces where the bar after the caption's number should be.
 _NUMBER_THEN_CAPTION = re.compile(r" (\d)   (.+)")
 _CAPTION_NUMBER = re.compile(r"#\d+$")
@@ -39,17 +40,33 @@ def table_rows(path: Path, text: str) -> list[Row]:
             continue
         while len(cells) > len(header) and not cells[-1].strip():
             cells.pop()
-        if len(cells) > len(header) and caption_is_last:  # A caption typed with the separator in it.
-            cells[len(header) - 1 :] = [separator.join(cells[len(header) - 1 :])]
+        if len(cells) > len(header) and caption_is_last:
+            cells = _with_caption_whole(cells, lines[number - 1], separator, header)
         if len(cells) == len(header) - 1 and (joined := _NUMBER_THEN_CAPTION.fullmatch(cells[-1])):
             cells[-1:] = joined.groups()
         row = Row(path, f"line {number}", dict(zip(header, map(_cell_value, cells), strict=False)))
         if len(cells) > len(header):
-            raise row.error(f"has {len(cells)} cells, not {len(header)}. Put quotes around text with {separator!r}.")
+            raise row.error(
+                f"has {len(cells)} cells, not {len(header)}. "
+                f"Name every column in a header, and put quotes around text that holds {separator!r}."
+            )
         if not any(name in row.cells for name in columns.captions):
             raise row.error(f"has no caption: expected {len(header)} cells with {separator!r} between them")
         rows.append(row)
     return rows
+
+
+def _with_caption_whole(cells: list[str], line: str, separator: str, header: list[str]) -> list[str]:
+    """The cells of a line whose caption was typed with the separator in it, and without quotes around it."""
+    *leading, caption = line.rstrip(f"{separator} ").split(separator, len(header) - 1)
+    if [cell.strip(' "') for cell in leading] != [cell.strip() for cell in cells[: len(header) - 1]]:
+        return cells
+    first, *clauses = caption.split(separator)
+    is_prose = separator in ",;" and not first.strip().isdigit() and all(part[:1] == " " for part in clauses)
+    # Without a header, surplus cells may as well be further columns.
+    if (header is _IMPLIED_HEADER and not is_prose) or "\n" in "".join(cells):
+        return cells
+    return [*cells[: len(header) - 1], caption]
 
 
 def without_caption_number(name: str) -> str:
@@ -71,7 +88,7 @@ def _find_header(path: Path, lines: list[str]) -> tuple[str, list[str], int]:
             # An unknown header must not be taken for a title, nor its columns guessed.
             if position and len([cell for cell in top[position - 1][1].split(separator) if cell.strip()]) > 1:
                 break
-            return separator, ["file_name", "caption"], index
+            return separator, _IMPLIED_HEADER, index
     if not top:
         raise UsageError(f"{path}: is empty")
     raise UsageError(

@@ -51,7 +51,8 @@ def parse_json(path: Path, text: str) -> list[tuple[int, Any]]:
 def some_of(names: Iterable[str]) -> str:
     """The first few names, fit for a one-line message."""
     listed = list(names)
-    shown = ", ".join(name[:80] if name.isprintable() else repr(name[:80]) for name in listed[:_NAMES_SHOWN])
+    short = (name if len(name) <= 80 else f"{name[:30]}...{name[-47:]}" for name in listed[:_NAMES_SHOWN])
+    shown = ", ".join(name if name.isprintable() else repr(name) for name in short)
     return shown if len(listed) <= _NAMES_SHOWN else f"{shown} and {len(listed) - _NAMES_SHOWN:,} more"
 
 
