@@ -2,26 +2,34 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, repeat
-from operator import mul
+from operator import add, mul
 from typing import NamedTuple
 
 LONGEST = 4
 LENGTH_SIGMA = 6.0
 
-Ngram = tuple[str, ...]
-Counts = list[Counter[Ngram]]
-"""One counter for each order: single words first."""
+Ngram = str
+"""Its words, with spaces between them. Unlike a tuple, a string is hashed only once."""
+Counts = list[dict[Ngram, int]]
+"""One table for each order: single words first."""
 
 
-def ngrams_by_order(words: Sequence[str]) -> list[Iterator[Ngram]]:
-    shifted = [words[start:] for start in range(LONGEST)]
-    return [zip(*shifted[:order], strict=False) for order in range(1, LONGEST + 1)]
+def ngrams_by_order(words: Sequence[str]) -> list[Sequence[Ngram]]:
+    spaced = [f" {word}" for word in words]
+    orders = [words]
+    for start in range(1, LONGEST):
+        orders.append(list(map(add, orders[-1], spaced[start:])))
+    return orders
 
 
 def count_ngrams(words: Sequence[str]) -> Counts:
-    return [Counter(ngrams) for ngrams in ngrams_by_order(words)]
+    counts = []
+    for ngrams in ngrams_by_order(words):
+        once = dict.fromkeys(ngrams, 1)  # Much quicker than a Counter, and few captions repeat more than a word.
+        counts.append(once if len(once) == len(ngrams) else Counter(ngrams))
+    return counts
 
 
 class Rarity(NamedTuple):

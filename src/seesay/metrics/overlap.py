@@ -36,8 +36,10 @@ def _bleu_counts(caption: ngrams.Weighed, references: Sequence[ngrams.Weighed]) 
     matched = []
     for order, ours in enumerate(caption.counts):
         theirs = [other.counts[order] for other in references]
-        shared = set().union(*(ours.keys() & counts.keys() for counts in theirs))
-        matched.append(sum(1 if ours[n] == 1 else min(ours[n], max(counts[n] for counts in theirs)) for n in shared))
+        shared = set().union(*[ours.keys() & counts.keys() for counts in theirs])
+        # An n-gram counts no more often than one reference has it.
+        repeats = [min(ours[n], max(counts.get(n, 0) for counts in theirs)) - 1 for n in shared if ours[n] > 1]
+        matched.append(len(shared) + sum(repeats))
     return [caption.length, closest, *matched, *(max(0, caption.length - order) for order in range(ngrams.LONGEST))]
 
 
