@@ -11,9 +11,6 @@ from typing import Any, NamedTuple
 from seesay.errors import UsageError
 
 LONGEST_CAPTION = 20_000
-PICTURE_SUFFIXES = frozenset(
-    {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".heic", ".heif", ".avif"}
-)
 
 # In order of preference, and without case, spaces, hyphens or underscores.
 _ID_NAMES = ("imageid", "cocoid", "imgid", "pictureid", "photoid")

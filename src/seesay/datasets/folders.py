@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from seesay.datasets.fields import PICTURE_SUFFIXES, Row, split_named
+from seesay.datasets.fields import Row, split_named
 from seesay.datasets.records import CaptionedPicture
 from seesay.datasets.text import read_text
 from seesay.errors import UsageError
+from seesay.pictures.formats import SUFFIX
 
 _SPLIT = r"(train(?:ing)?|val(?:id|idation)?|dev|test(?:ing)?)"
 _SPLIT_IN_NAME = re.compile(rf"(?<![a-z]){_SPLIT}(?![a-z])", re.IGNORECASE)
@@ -71,7 +72,7 @@ def read_sidecars(folder: Path) -> list[CaptionedPicture]:
         sidecars = {name[:-4]: Path(place, name) for name in names if name.lower().endswith(".txt")}
         for name in sorted(names):
             path = Path(place, name)
-            if name.startswith(".") or path.suffix.lower() not in PICTURE_SUFFIXES:
+            if name.startswith(".") or not SUFFIX.fullmatch(path.suffix):
                 continue
             captions = []
             if sidecar := sidecars.get(name) or sidecars.get(path.stem):

@@ -9,17 +9,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from seesay.datasets.fields import PICTURE_SUFFIXES, Row, find_columns
+from seesay.datasets.fields import Row, find_columns
 from seesay.datasets.text import some_of
 from seesay.errors import UsageError
+from seesay.pictures.formats import SUFFIX
 
 _SEPARATORS = "\t,;|"
 _IMPLIED_HEADER = ["file_name", "caption"]
 _LINES_ABOVE_HEADER = 30
 _LINES_IN_A_CELL = 200
-_SUFFIX = "|".join(map(re.escape, sorted(PICTURE_SUFFIXES)))
 # "photo.jpg#3" in a token file; Flickr8k also has one "photo.jpg.1#3".
-_HEADERLESS_ROW = re.compile(rf'\s*+"?[^\t,;|"]*(?:{_SUFFIX})(?:\.\d)?(?:#\d+)?"? *([\t,;|])', re.IGNORECASE)
+_HEADERLESS_ROW = re.compile(
+    rf'\s*+"?[^\t,;|"]*{SUFFIX.pattern}(?:\.\d)?(?:#\d+)?"? *(?P<separator>[\t,;|])', re.IGNORECASE
+)
 # One row of Kaggle's Flickr30k has spaces where the bar after the caption's number should be.
 _NUMBER_THEN_CAPTION = re.compile(r" (\d)   (.+)")
 _CAPTION_NUMBER = re.compile(r"#\d+$")
@@ -84,7 +86,7 @@ def _find_header(path: Path, lines: list[str]) -> tuple[str, list[str], int]:
             if columns.captions and (columns.id or columns.file_name):
                 return separator, _distinct(header), index + 1
         if row := _HEADERLESS_ROW.match(line):
-            separator = row[1]
+            separator = row["separator"]
             # An unknown header must not be taken for a title, nor its columns guessed.
             if position and len([cell for cell in top[position - 1][1].split(separator) if cell.strip()]) > 1:
                 break
