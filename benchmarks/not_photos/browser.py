@@ -16,7 +16,8 @@ _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--
 def _screenshot(chance, photo, body, size, scale):
     paper, ink = chance.choice(THEMES)
     style = f"""
-        body {{margin: 0; background: {paper}; color: {ink}; font: {chance.randint(13, 18)}px/1.5 "{chance.choice(FONTS)}"}}
+        body {{margin: 0; background: {paper}; color: {ink};
+               font: {chance.randint(13, 18)}px/1.5 "{chance.choice(FONTS)}"}}
         header {{padding: 14px 24px; color: white;
                  background: linear-gradient(90deg, rgb{colour(chance, 0, 130)}, rgb{colour(chance, 0, 130)})}}
         header span {{margin-right: 28px}} main {{padding: 8px 24px; max-width: 760px}}

@@ -204,7 +204,7 @@ def test_a_pipe_is_not_waited_for(tmp_path):
     assert cause(tmp_path / "pipe.jpg") == "a pipe or device, not a file"
 
 
-@pytest.mark.parametrize(("size", "limit"), [((20000, 13000), "250 megapixels"), ((1, 600_000), "500,000 pixels")])
+@pytest.mark.parametrize(("size", "limit"), [((20000, 13000), "250 megapixels"), ((1, 600_000), "200,000 pixels")])
 def test_too_many_pixels_are_refused_from_the_header(size, limit):
     file = encoded(Image.new("L", (1, 1)), "PNG")
     header = b"IHDR" + struct.pack(">II", *size) + file[24:29]

@@ -23,7 +23,7 @@ from seesay.triage.writing import Box, Line, height_of, length_of
 _FINDER, _RECOGNISER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
 # These four are RapidOCR's settings for the models.
 _PIXEL_CHANCE, _BOX_CHANCE, _BOX_GROWTH, _LINE_HEIGHT = 0.3, 0.5, 1.6, 48
-_TILE, _OVERLAP = 768, 32  # The finder needs about 250 MB a megapixel, so it sees a tile at a time.
+_TILE, _OVERLAP = 768, 32  # The finder's memory grows with the area, so it sees a tile at a time.
 _LONGEST_LINE = 4800
 
 
@@ -113,4 +113,5 @@ def _box_around(outline: NDArray[Any], chances: NDArray[np.float32]) -> Box | No
     angle = np.radians(degrees - 90 * quarter_turns)
     along = np.array([np.cos(angle), np.sin(angle)]) * (length + growth) / 2
     down = np.array([-np.sin(angle), np.cos(angle)]) * (height + growth) / 2
-    return np.array([-along - down, along - down, along + down, down - along], np.float32) + np.float32([x, y])
+    corners = np.array([-along - down, along - down, along + down, down - along])
+    return np.asarray(corners + np.array([x, y]), np.float32)

@@ -13,7 +13,7 @@ from PIL import ExifTags, Image, ImageCms, ImageFilter, ImageOps
 Size = tuple[int, int]
 
 MAX_PIXELS = 250_000_000
-MAX_SIDE = 500_000
+MAX_SIDE = 200_000
 _THINNEST = 64
 _STRIP_PIXELS = 2_000_000
 _SIDEWAYS = (5, 6, 7, 8)

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from seesay.pictures import Picture
+from seesay.pictures.frames import fitted
 from seesay.triage.clarity import Fault, fault_of
 from seesay.triage.legibility import sift
 from seesay.triage.order import in_reading_order
-from seesay.triage.scanning import find_lines, read_all, read_some, scale_for
+from seesay.triage.scanning import find_close_up, find_lines, read_all, read_some, scale_for
 from seesay.triage.surface import Surface
-from seesay.triage.writing import Box, Line, Reader, height_of, is_elongated, length_of
+from seesay.triage.writing import Box, Line, Reader, elongation_of, height_of, is_elongated
 from seesay.types import Kind
 
 __all__ = ["Finding", "Reader", "Triage"]
@@ -43,55 +44,78 @@ class Triage:
         self._reader = reader
 
     def look(self, picture: Picture) -> Finding:
-        if max(picture.image.size) != min(SIDE, max(picture.size)):
-            source = picture.image if picture.source is None else picture.source
-            picture = Picture(picture.in_detail(SIDE), picture.size, picture.name, source)
+        picture = _at_working_size(picture)
         fault = fault_of(picture.image)
         if fault is None:
             return self._look_for_writing(picture, Surface(picture.image))
         if fault is Fault.NOISE:  # From afar, a page of small print is as even as static.
-            read, unread = sift(read_all(self._reader, picture))
+            read, unread = sift(read_all(self._reader, picture, (0, 0, *picture.image.size)))
             if len(read) + len(unread) >= 5:
                 return _written("text", read, unread)
         return Finding(fault.value[0], None, fault.value[1])
 
     def _look_for_writing(self, picture: Picture, surface: Surface) -> Finding:
-        if surface.has_flat_ground:
-            if _is_drawn(surface, []) or len(self._find(picture, SIDE * SIDE)) >= 2:
-                return _judge(surface, *sift(read_all(self._reader, picture)))
-        boxes = self._find(picture, _GLANCE_PIXELS)
-        if len(boxes) >= 8 or (surface.edges_within(boxes) >= 0.3 and surface.covered_by(boxes) >= 0.02):
-            return _judge(surface, *sift(read_all(self._reader, picture)))
-        if not any(_is_prominent(surface, box) for box in boxes):
-            return Finding("photo")
-        return _photo(surface, sift(read_some(self._reader, picture, boxes))[0])
+        """A quick glance settles most photos. All the writing is read only where there are signs of much."""
+        if not _may_be_drawn(surface):
+            scale = min(1, scale_for(picture.image.size, _GLANCE_PIXELS))
+            boxes = list(filter(is_elongated, find_lines(self._reader, picture.image, scale)))
+            if not _may_be_page(surface, boxes) and not self._has_small_print(picture, surface):
+                is_worth_reading = any(_is_prominent(surface, box) for box in boxes)
+                return _photo(surface, sift(read_some(self._reader, picture, boxes))[0] if is_worth_reading else [])
+        return _judge(surface, *sift(read_all(self._reader, picture, surface.region())))
 
-    def _find(self, picture: Picture, pixels: int) -> list[Box]:
-        scale = min(1, scale_for(picture.image.size, pixels))
-        return [box for box in find_lines(self._reader, picture.image, scale) if is_elongated(box)]
+    def _has_small_print(self, picture: Picture, surface: Surface) -> bool:
+        spot = surface.small_print()
+        return spot is not None and sum(map(is_elongated, find_close_up(self._reader, picture, spot))) >= 3
+
+
+def _at_working_size(picture: Picture) -> Picture:
+    """The same size however it was read, and more for a long screenshot, whose width would otherwise be lost."""
+    elongation = max(picture.size) / min(picture.size)
+    side = SIDE if elongation < 3 else round(min(400 * elongation, 20_000))
+    if picture.image.size == fitted(picture.size, side):
+        return picture
+    source = picture.image if picture.source is None else picture.source
+    return Picture(picture.in_detail(side), picture.size, picture.name, source)
+
+
+def _may_be_drawn(surface: Surface) -> bool:
+    if surface.is_small_icon:
+        return True
+    return surface.has_flat_ground and (surface.stray_edges >= 0.25 or surface.pictured([]) < 0.07)
+
+
+def _may_be_page(surface: Surface, boxes: Sequence[Box]) -> bool:
+    if len(boxes) >= (2 if surface.has_flat_ground else 8):
+        return True
+    has_words = any(elongation_of(box) >= 2.7 for box in boxes)
+    return has_words and surface.edges_within(boxes) >= 0.2 and surface.covered_by(boxes) >= 0.03
 
 
 def _is_drawn(surface: Surface, boxes: Sequence[Box]) -> bool:
-    return surface.has_flat_ground and surface.pictorial(boxes)[1] < 0.08
+    return surface.is_small_icon or (surface.has_flat_ground and surface.pictured(boxes) <= 0.08 * surface.content)
 
 
 def _is_prominent(surface: Surface, box: Box) -> bool:
     area = surface.covered_by([box])
-    return area >= 0.006 and area * min(length_of(box), height_of(box)) / max(length_of(box), height_of(box)) > 0.0012
+    return area >= 0.008 and area / elongation_of(box) >= 0.04**2
 
 
 def _judge(surface: Surface, read: list[Line], unread: list[Line]) -> Finding:
     """What a picture is, once all its writing has been read."""
     boxes = [line.box for line in read + unread]
     in_writing, covered = surface.edges_within(boxes), surface.covered_by(boxes)
+    if not boxes and surface.is_speck_in_the_sky:
+        return Finding("photo")
     # Counted by shape, so that unreadable scripts count alike.
-    letters = sum(2.5 * length_of(box) / height_of(box) for box in boxes)
-    if _is_drawn(surface, boxes):
-        wordy = in_writing >= 0.5 or surface.content_filled_by(boxes) >= 0.15 or _sentences(read) >= 2
+    letters = sum(2.5 * elongation_of(box) for box in boxes)
+    wordy = in_writing >= 0.5 or surface.content_filled_by(boxes) >= 0.15 or _sentences(read) >= 2
+    if _is_drawn(surface, boxes) or (surface.has_flat_ground and _has_axis(read)):
         return _written("text" if boxes and wordy else "graphic", read, unread)
-    is_screen = surface.has_flat_ground and letters >= 40 and len(boxes) >= 2 and surface.pictorial(boxes)[0] < 0.4
+    has_much_to_say = (letters >= 40 and len(boxes) >= 2) or (in_writing >= 0.5 and bool(read))
+    is_screen = surface.has_flat_ground and has_much_to_say and surface.pictured(boxes) < 0.4
     is_page = letters >= 150 and len(boxes) >= 6 and in_writing >= 0.25
-    is_label = covered >= 0.04 and (in_writing >= 0.55 and letters >= 30 or in_writing >= 0.8 and bool(read))
+    is_label = covered >= 0.04 and ((in_writing >= 0.55 and letters >= 35) or (in_writing >= 0.8 and bool(read)))
     return _written("text", read, unread) if is_screen or is_page or is_label else _photo(surface, read)
 
 
@@ -99,8 +123,18 @@ def _sentences(lines: Sequence[Line]) -> int:
     return sum(len(line.text) >= 35 for line in lines)
 
 
+def _has_axis(lines: Sequence[Line]) -> bool:
+    """Four numbers or more in one row or column, unlike those on a clock."""
+    numbers = [line.box for line in lines if not any(map(str.isalpha, line.text))]
+    return any(
+        sum(abs(box[2, axis] - other[2, axis]) < height_of(box) / 2 for other in numbers) >= 4
+        for box in numbers
+        for axis in (0, 1)
+    )
+
+
 def _photo(surface: Surface, lines: list[Line]) -> Finding:
-    sure = [line for line in lines if line.confidence >= 0.95 and min(line.chances) >= 0.6 and len(line.chances) > 1]
+    sure = [line for line in lines if line.confidence >= 0.95 and min(line.chances) >= 0.8 and len(line.chances) > 1]
     if len(sure) < 5 and not any(_is_prominent(surface, line.box) and len(line.chances) > 2 for line in sure):
         return Finding("photo")
     text = in_reading_order(sure)

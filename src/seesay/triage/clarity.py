@@ -38,13 +38,14 @@ def fault_of(image: Image.Image) -> Fault | None:
 
     if brightest < 24 or (brightest < 45 and detail < 4):
         return Fault.BLACK if shapes < 0.8 + grain / 2 else Fault.DARK
-    if grain > 1.2 and detail < 4 and _blurred(small, 3).std(axis=(0, 1)).max() < 0.6 * fine.std() + 0.3 * grain:
+    is_even = _blurred(small, 3).std(axis=(0, 1)).max() < 0.42 * grain
+    if is_even and grain > 1.2 and detail < 4:
         return Fault.NOISE
     if detail < 2 and shapes < 6.5:
         return Fault.WHITE if small.min() > 240 else Fault.PLAIN
     sharpness = _sharpness_by_direction(small.mean(axis=2))
-    out_of_focus = max(sharpness) < 0.7 or (grain < 1.5 and detail < shapes / 10)
-    streaked = min(sharpness) < 0.6 and min(sharpness) < max(sharpness) / 2.2
+    out_of_focus = max(sharpness) < 0.9 or (grain < 1.5 and detail < shapes / 10)
+    streaked = min(sharpness) < min(0.6, max(sharpness) / 1.75)
     return Fault.BLURRED if out_of_focus or streaked else None
 
 
@@ -63,7 +64,8 @@ def _sharpness_by_direction(grey: Levels) -> list[float]:
 
 def _shrunk(pixels: Levels, side: int) -> Levels:
     height, width = pixels.shape[:2]
-    scale = min(1, side / (width * height) ** 0.5)
+    area = min(width * height, 3 * min(width, height) ** 2)  # A long picture counts as several of ordinary shape.
+    scale = min(1, side / area**0.5)
     size = max(1, round(width * scale)), max(1, round(height * scale))
     return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.float32)
 

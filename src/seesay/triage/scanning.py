@@ -5,22 +5,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median
 
+import cv2
 import numpy as np
 from PIL import Image
 
 from seesay.pictures import Picture
-from seesay.triage.writing import Box, Line, Reader, height_of, is_elongated, length_of
+from seesay.triage.writing import Box, Line, Reader, Region, height_of, is_elongated, length_of, thickness_of
 
 _MOST_PIXELS = 16_000_000
 _USUAL_PIXELS = 1_200_000
-_LEAST_LINE_HEIGHT = 14
+_THINNEST_LINE, _THICKEST_LINE = 14, 160  # In pixels: the sizes that the finder does well with.
+_MARGIN = 16
 _SURE = 0.93
 
 
 def find_lines(reader: Reader, image: Image.Image, scale: float, margin: int = 0) -> list[Box]:
     """Boxes on `image`, looked for at `scale`. A margin helps with writing that touches the edge."""
     size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
-    pixels = np.pad(image.resize(size, Image.Resampling.BILINEAR), ((margin, margin), (margin, margin), (0, 0)), "edge")
+    pixels = np.asarray(image.resize(size, Image.Resampling.BILINEAR))
+    pixels = np.pad(pixels, ((margin, margin), (margin, margin), (0, 0)), "edge")
     stretch = np.divide(image.size, size).astype(np.float32)
     return [(box - margin) * stretch for box in reader.find(Image.fromarray(pixels))]
 
@@ -29,20 +32,20 @@ def scale_for(size: tuple[int, int], pixels: int) -> float:
     return math.sqrt(pixels / math.prod(size))
 
 
-def read_all(reader: Reader, picture: Picture) -> list[Line]:
-    """Every line, with its box on `picture.image`."""
-    image = _in_detail(picture)
-    width_of_a_page = min(1, 800 / min(image.size))  # A long screenshot is many pages, not one with tiny print.
-    scale = min(max(scale_for(image.size, _USUAL_PIXELS), width_of_a_page), 1)
-    scale = max(scale, min(2, scale_for(image.size, 150_000)))
-    boxes = find_lines(reader, image, scale, margin=16)
-    if (
-        scale < 0.75
-        and boxes
-        and scale * median(min(length_of(box), height_of(box)) for box in boxes) < _LEAST_LINE_HEIGHT
-    ):
-        boxes = find_lines(reader, image, min(1, 2 * scale), margin=16)
-    return _read(reader, picture, image, boxes)
+def read_all(reader: Reader, picture: Picture, region: Region) -> list[Line]:
+    """Every line in `region`. The region and the lines' boxes are on `picture.image`."""
+    image = picture.in_detail(math.ceil(max(picture.size) * scale_for(picture.size, _MOST_PIXELS)))
+    left, top, right, bottom = (round(side * image.width / picture.image.width) for side in region)
+    part = image.crop((left, top, min(right, image.width), min(bottom, image.height)))
+    corner = np.array([left, top], np.float32)
+    return _read(reader, picture, image, [box + corner for box in _find_at_best_scale(reader, part)])
+
+
+def find_close_up(reader: Reader, picture: Picture, spot: tuple[float, float]) -> list[Box]:
+    """Boxes in a small, magnified window around `spot`, which is given in shares of the width and height."""
+    image = picture.in_detail(1400)
+    x, y = round(spot[0] * image.width), round(spot[1] * image.height)
+    return reader.find(image.crop((x - 128, y - 128, x + 128, y + 128)))
 
 
 def read_some(reader: Reader, picture: Picture, boxes: Sequence[Box]) -> list[Line]:
@@ -50,8 +53,25 @@ def read_some(reader: Reader, picture: Picture, boxes: Sequence[Box]) -> list[Li
     return _read(reader, picture, picture.image, boxes)
 
 
-def _in_detail(picture: Picture) -> Image.Image:
-    return picture.in_detail(math.ceil(max(picture.size) * scale_for(picture.size, _MOST_PIXELS)))
+def _find_at_best_scale(reader: Reader, image: Image.Image) -> list[Box]:
+    width_of_a_page = 800 / min(image.size)  # A long screenshot is many pages, not one with tiny print.
+    scale = min(max(scale_for(image.size, _USUAL_PIXELS), width_of_a_page), 1)
+    scale = max(scale, min(2, scale_for(image.size, 150_000)))
+    boxes = find_lines(reader, image, scale, _MARGIN)
+    if scale < 0.75 and boxes and scale * median(map(thickness_of, boxes)) < _THINNEST_LINE:
+        scale = min(1, 2 * scale)
+        boxes = find_lines(reader, image, scale, _MARGIN)
+    huge = [box for box in boxes if scale * thickness_of(box) > _THICKEST_LINE]
+    if huge:  # The finder breaks huge letters into pieces, which a view from afar joins.
+        for whole in find_lines(reader, image, scale / 4, _MARGIN):
+            if any(_holds(whole, piece) for piece in huge):
+                small = thickness_of(whole) / 3
+                boxes = [whole, *(box for box in boxes if thickness_of(box) < small or not _holds(whole, box))]
+    return boxes
+
+
+def _holds(outer: Box, inner: Box) -> bool:
+    return cv2.pointPolygonTest(outer, inner.mean(axis=0).tolist(), measureDist=False) >= 0
 
 
 def _read(reader: Reader, picture: Picture, image: Image.Image, boxes: Sequence[Box]) -> list[Line]:
@@ -79,7 +99,9 @@ def _read_either_way(reader: Reader, image: Image.Image, boxes: list[Box]) -> li
     trial = reader.read(image, boxes[:3])
     if any(line.confidence < 0.98 for line in trial):
         turned = reader.read(image, _turned(boxes[:3], 2))
-        if _sure_characters(turned) > 1.2 * _sure_characters(trial) + 2:
+        if _sure_characters(turned) > max(
+            1.2 * _sure_characters(trial) + 2, 0.8 * sum(len(line.chances) for line in turned)
+        ):
             return turned + reader.read(image, _turned(boxes[3:], 2))
     return trial + reader.read(image, boxes[3:])
 

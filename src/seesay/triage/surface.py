@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from seesay.triage.writing import Box
+from seesay.triage.writing import Box, Region
 
 Mask = NDArray[np.bool_]
 
 _CALM, _EDGE = 24, 40  # Spans of level among a pixel's neighbours.
-_MOST_INKS, _SAME_INK, _LEAST_INK = 12, 6, 0.003
+_MOST_INKS, _SAME_INK = 12, 6
+_LEAST_INK, _COMMON_INK = 0.003, 0.015  # Shares of the picture.
 
 
 class Surface:
@@ -28,45 +29,96 @@ class Surface:
         self._colours = codes[commonest, None] >> (16, 8, 0) & 255
         self._shares = counts[commonest] / counts.sum()
 
-    @property
+    @cached_property
     def has_flat_ground(self) -> bool:
-        """Much of it is of exactly one colour, which light and lenses give only where they clip."""
-        return bool(self._shares[0] >= 0.2 and self._shares[:4].sum() >= 0.3) or self.is_tiled
+        """Much of it is of exactly even colour, which light and lenses give only where they clip."""
+        even, edges = np.mean(self._span == 0), np.mean(self._span > _CALM)
+        is_tiled = even > 0.5 and edges > 0.02 and even + edges > 0.85
+        return bool(self._shares[0] >= 0.15 or is_tiled)
+
+    @cached_property
+    def is_small_icon(self) -> bool:
+        """Too small to have flat parts, but mostly of two contrasting colours."""
+        if max(self._span.shape) > 64:
+            return False
+        pixels = self._pixels[::2, ::2].reshape(-1, 3).astype(np.int16)
+        apart = np.abs(pixels[:, None] - pixels).max(axis=2)
+        near = apart <= 24
+        first = near.sum(axis=1).argmax()
+        second = (near.sum(axis=1) * (apart[first] > 80)).argmax()
+        return bool(apart[first, second] > 80 and np.mean(near[first] | near[second]) >= 0.58)
+
+    def pictured(self, boxes: Sequence[Box]) -> float:
+        """The share of the picture that is shaded like a photo, leaving out `boxes`."""
+        return float(np.mean(self._shaded & ~self._mask(boxes)))
 
     @property
-    def is_tiled(self) -> bool:
-        """Most of it is patches of exactly even colour with hard borders, however many the colours."""
-        even, edges = np.mean(self._span == 0), np.mean(self._span > _CALM)
-        return bool(even > 0.5 and edges > 0.02 and even + edges > 0.85)
+    def content(self) -> float:
+        """The share of the picture that is not its commonest colour."""
+        return float(1 - self._inks[0][0].mean())
 
-    def pictorial(self, boxes: Sequence[Box]) -> tuple[float, float]:
-        """The area that is neither writing nor near flat colour: as a share of all, and of what stands on the ground."""
-        flat = (np.any(self._inks, axis=0) & (self._span <= _CALM)) | _shrunk(self._span == 0, 3)
-        written = self._mask(boxes)
-        area = np.sum(_shrunk(~flat & ~written, 7))
-        return float(area / flat.size), float(area / max(1, np.sum(~self._inks[0])))
+    @property
+    def stray_edges(self) -> float:
+        """The share of edges away from anything shaded. A product on white has few, and a page with a photo many."""
+        return self._share_of_edges(_shrunk(~self._shaded, 21))
 
     def covered_by(self, boxes: Sequence[Box]) -> float:
         return float(self._mask(boxes).mean())
 
     def edges_within(self, boxes: Sequence[Box]) -> float:
         """The share of the picture's edges that belong to `boxes`."""
-        edges = self._span > min(_EDGE, self._span.max() // 2)
-        return float(np.sum(edges & self._mask(boxes)) / max(1, edges.sum()))
+        return self._share_of_edges(self._mask(boxes))
 
     def content_filled_by(self, boxes: Sequence[Box]) -> float:
         """The share that `boxes` take of the rectangle around everything on the ground."""
-        _, _, width, height = cv2.boundingRect((self._span > _EDGE).astype(np.uint8))
-        return float(self._mask(boxes).sum() / max(1, width * height))
+        left, top, right, bottom = self.region(margin=0)
+        return float(self._mask(boxes).sum() / ((right - left) * (bottom - top)))
+
+    def region(self, margin: int = 12) -> Region:
+        """The rectangle around everything on the ground."""
+        marked = self._span > min(8, self._span.max() // 2)
+        left, top, width, height = cv2.boundingRect((marked if marked.any() else ~marked).astype(np.uint8))
+        return max(0, left - margin), max(0, top - margin), left + width + margin, top + height + margin
+
+    @property
+    def is_speck_in_the_sky(self) -> bool:
+        red, _, blue = self._colours[0]
+        return bool(self.content < 0.015 and blue > max(red + 20, 160) and red > 60)
+
+    def small_print(self) -> tuple[float, float] | None:
+        """Any spot like print too small to find, in shares of the sides: dense, thin marks on even, light ground."""
+        grey = cv2.cvtColor(self._pixels, cv2.COLOR_RGB2GRAY)
+        square = np.ones((7, 7), np.uint8)
+        paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, square)
+        marks = cv2.blur(paper - grey, (15, 15))
+        unevenness = cv2.blur(cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, square), (15, 15))
+        likeness = ((paper >= 110) & (marks >= 8) & (unevenness < marks * 0.4)).astype(np.uint8)
+        _, best, _, (x, y) = cv2.minMaxLoc(cv2.blur(likeness * 255, (64, 64), borderType=cv2.BORDER_CONSTANT))
+        return (x / grey.shape[1], y / grey.shape[0]) if best > 0.85 * 255 else None
 
     @cached_property
-    def _inks(self) -> list[Mask]:
-        """Where each of the commonest colours lies, the ground first."""
-        inks: list[NDArray[np.int64]] = []
-        for colour in self._colours[self._shares >= min(_LEAST_INK, self._shares[0])]:
-            if len(inks) < _MOST_INKS and all(np.abs(colour - ink).max() > _SAME_INK for ink in inks):
-                inks.append(colour)
-        return [cv2.inRange(self._pixels, ink - _SAME_INK, ink + _SAME_INK) > 0 for ink in inks]
+    def _inks(self) -> list[tuple[Mask, float]]:
+        """Where each of the commonest colours lies, and the share that is exactly it. The ground comes first."""
+        inks: list[tuple[NDArray[np.int64], float]] = []
+        for colour, share in zip(self._colours, self._shares, strict=True):
+            if inks and (share < _LEAST_INK or len(inks) == _MOST_INKS):
+                break
+            if all(np.abs(colour - ink).max() > _SAME_INK for ink, _ in inks):
+                inks.append((colour, share))
+        return [(cv2.inRange(self._pixels, ink - _SAME_INK, ink + _SAME_INK) > 0, share) for ink, share in inks]
+
+    @cached_property
+    def _shaded(self) -> Mask:
+        """Far from any flat colour, or shaded far from any edge (near one, JPEG leaves ripples)."""
+        flat = _shrunk(self._span == 0, 3)
+        for ink, share in self._inks:  # A rare colour also turns up by chance amid a photo's detail.
+            flat |= ink if share >= _COMMON_INK else ink & (self._span <= _CALM)
+        softly_shaded = cv2.blur((self._span >= 2).astype(np.float32), (5, 5)) > 0.7
+        return _shrunk(~flat, 7) | (softly_shaded & _shrunk(self._span <= _CALM, 17))
+
+    def _share_of_edges(self, within: Mask) -> float:
+        edges = self._span > min(_EDGE, self._span.max() // 2)
+        return float(np.sum(edges & within) / max(1, edges.sum()))
 
     def _mask(self, boxes: Sequence[Box]) -> Mask:
         mask = np.zeros(self._span.shape, np.uint8)

@@ -10,6 +10,8 @@ from PIL import Image
 
 Box = NDArray[np.float32]
 """4 x 2: the corners of a line of writing, clockwise from the top of its first letter."""
+Region = tuple[int, int, int, int]
+"""Left, top, right and bottom."""
 
 
 def length_of(box: Box) -> float:
@@ -20,10 +22,18 @@ def height_of(box: Box) -> float:
     return float(np.linalg.norm(box[3] - box[0]))
 
 
+def thickness_of(box: Box) -> float:
+    """The height of its letters, whichever way the line runs."""
+    return min(length_of(box), height_of(box))
+
+
+def elongation_of(box: Box) -> float:
+    return max(length_of(box), height_of(box)) / thickness_of(box)
+
+
 def is_elongated(box: Box) -> bool:
     """Longer than one character. The finder takes many a dog, bird or icon for a single huge letter."""
-    sides = length_of(box), height_of(box)
-    return max(sides) >= 1.7 * min(sides)
+    return elongation_of(box) >= 1.7
 
 
 @dataclass(frozen=True, eq=False)
