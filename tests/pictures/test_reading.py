@@ -6,6 +6,7 @@ import sys
 import warnings
 import zlib
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -255,3 +256,12 @@ def test_a_cut_off_heic_is_refused(data, capfd):
 
 def test_a_damaged_ink_profile_is_passed_over(cat):
     assert difference(read_picture(encoded(cat.convert("CMYK"), "JPEG", icc_profile=b"junk")).image, cat) < 5
+
+
+def test_an_ink_profile_is_applied():
+    profile = Path("/usr/share/color/icc/ghostscript/default_cmyk.icc")
+    if not profile.exists():
+        pytest.skip("Ghostscript's CMYK profile (libgs-common) is not installed")
+    file = encoded(Image.new("CMYK", (8, 8), (255, 0, 0, 0)), "JPEG", icc_profile=profile.read_bytes())
+    printers_cyan = pytest.approx((0, 174, 239), abs=10)  # Without the profile: 0, 255, 255.
+    assert read_picture(file).image.getpixel((4, 4)) == printers_cyan

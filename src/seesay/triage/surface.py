@@ -110,10 +110,11 @@ class Surface:
     @cached_property
     def _shaded(self) -> Mask:
         """Far from any flat colour, or shaded far from any edge (near one, JPEG leaves ripples)."""
-        flat = _shrunk(self._span == 0, 3)
-        for ink, share in self._inks:  # A rare colour also turns up by chance amid a photo's detail.
-            flat |= ink if share >= _COMMON_INK else ink & (self._span <= _CALM)
-        softly_shaded = cv2.blur((self._span >= 2).astype(np.float32), (5, 5)) > 0.7
+        common = np.any([ink for ink, share in self._inks if share >= min(_COMMON_INK, self._shares[0])], axis=0)
+        # A rare colour also turns up by chance amid a photo's detail, so it counts only where it is calm.
+        rare = np.any([ink for ink, _ in self._inks], axis=0) & (self._span <= _CALM)
+        flat = common | rare | _shrunk(self._span == 0, 3)
+        softly_shaded = (cv2.blur((self._span >= 2).astype(np.float32), (5, 5)) > 0.7) & _shrunk(~common, 5)
         return _shrunk(~flat, 7) | (softly_shaded & _shrunk(self._span <= _CALM, 17))
 
     def _share_of_edges(self, within: Mask) -> float:
