@@ -1,6 +1,6 @@
 """Reports how well triage tells photos from other pictures, how well it reads, and what it costs.
 
-python benchmarks/triage.py DATA --split val --seed 2
+python benchmarks/triage.py DATA --split val --seed 4
 """
 
 import argparse
@@ -56,7 +56,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds coco/ and flickr8k/")
     parser.add_argument("--split", choices=["train", "val"], default="train", help="train to tune, val to report")
-    parser.add_argument("--seed", type=int, default=1, help="1 is the seed that the rules were tuned on")
+    parser.add_argument("--seed", type=int, default=1, help="the rules were tuned with seeds 1 to 3")
     options = parser.parse_args()
     coco = sorted((options.data / "coco" / options.split).glob("*.jpg"))
     listed = options.data / "flickr8k" / f"Flickr_8k.{'test' if options.split == 'val' else 'train'}Images.txt"

@@ -226,3 +226,10 @@ assert ours == "\\n".join(rapidocr.RapidOCR(params=settings)(sys.argv[1]).txts)
 """
     done = subprocess.run([sys.executable, "-c", program, tmp_path / "letter.png"], capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_a_page_with_a_large_photo_is_still_text(look, coffee):
+    page = written(LETTER, (1280, 800), font=15, at=(30, 460))
+    page.paste(coffee, (30, 30))
+    finding = look(page)
+    assert (finding.kind, finding.text) == ("text", LETTER)

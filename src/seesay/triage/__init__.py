@@ -1,19 +1,14 @@
 """Decides whether a picture is a photo at all, before a captioner can invent a scene for it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 from seesay.pictures import Picture
 from seesay.pictures.frames import fitted
 from seesay.triage.clarity import Fault, fault_of
 from seesay.triage.finding import Finding, written
 from seesay.triage.legibility import sift
-from seesay.triage.order import in_reading_order
 from seesay.triage.rules import is_prominent, judge, judge_signs, may_be_drawn, may_be_page
 from seesay.triage.scanning import find_close_up, find_lines, read_all, read_some, scale_for
 from seesay.triage.surface import Surface
-from seesay.triage.writing import Box, Line, Reader, elongation_of, height_of, is_elongated
-from seesay.types import Kind
+from seesay.triage.writing import Reader, is_elongated
 
 __all__ = ["SIDE", "Finding", "Reader", "Triage"]
 
@@ -46,10 +41,8 @@ class Triage:
             scale = min(1, scale_for(picture.image.size, _GLANCE_PIXELS))
             boxes = list(filter(is_elongated, find_lines(self._reader, picture.image, scale)))
             if not may_be_page(surface, boxes) and not self._has_small_print(picture, surface):
-                is_worth_reading = any(is_prominent(surface, box) for box in boxes)
-                return judge_signs(
-                    surface, sift(read_some(self._reader, picture, boxes))[0] if is_worth_reading else []
-                )
+                signs = boxes if any(is_prominent(surface, box) for box in boxes) else []
+                return judge_signs(surface, sift(read_some(self._reader, picture, signs))[0])
         return judge(surface, *sift(read_all(self._reader, picture, surface.region())))
 
     def _has_small_print(self, picture: Picture, surface: Surface) -> bool:

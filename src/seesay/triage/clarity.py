@@ -38,15 +38,20 @@ def fault_of(image: Image.Image) -> Fault | None:
 
     if brightest < 24 or (brightest < 45 and detail < 4):
         return Fault.BLACK if shapes < 0.8 + grain / 2 else Fault.DARK
-    is_even = _blurred(small, 3).std(axis=(0, 1)).max() < 0.42 * grain
-    if is_even and grain > 1.2 and detail < 4:
+    if grain > 1.2 and detail < 4 and _is_static(small, grain):
         return Fault.NOISE
     if detail < 2 and shapes < 6.5:
         return Fault.WHITE if small.min() > 240 else Fault.PLAIN
     sharpness = _sharpness_by_direction(small.mean(axis=2))
     out_of_focus = max(sharpness) < 0.9 or (grain < 1.5 and detail < shapes / 10)
-    streaked = min(sharpness) < min(0.6, max(sharpness) / 1.75)
+    streaked = min(sharpness) < min(0.68, max(sharpness) / 1.75)
     return Fault.BLURRED if out_of_focus or streaked else None
+
+
+def _is_static(small: Levels, grain: float) -> bool:
+    """Even from afar. Coarse noise is as uneven as gravel, but in gravel the three colours rise and fall together."""
+    colours_go_apart = small.mean(axis=2).std() < 0.7 * small.std(axis=(0, 1)).min()
+    return bool(_blurred(small, 3).std(axis=(0, 1)).max() < (0.9 if colours_go_apart else 0.42) * grain)
 
 
 def _sharpness_by_direction(grey: Levels) -> list[float]:

@@ -10,7 +10,7 @@ from seesay.triage.writing import Box, Line, elongation_of, height_of
 def may_be_drawn(surface: Surface) -> bool:
     if surface.is_small_icon:
         return True
-    return surface.has_flat_ground and (surface.stray_edges >= 0.25 or surface.pictured([]) < 0.07)
+    return surface.has_flat_ground and (surface.stray_edges >= 0.004 or surface.pictured([]) < 0.07)
 
 
 def may_be_page(surface: Surface, boxes: Sequence[Box]) -> bool:
@@ -44,7 +44,10 @@ def judge(surface: Surface, read: list[Line], unread: list[Line]) -> Finding:
     is_screen = surface.has_flat_ground and has_much_to_say and surface.pictured(boxes) < 0.4
     is_page = letters >= 150 and len(boxes) >= 6 and in_writing >= 0.25
     is_label = covered >= 0.04 and ((in_writing >= 0.55 and letters >= 35) or (in_writing >= 0.8 and bool(read)))
-    return written("text", read, unread) if is_screen or is_page or is_label else judge_signs(surface, read)
+    is_filled = surface.covered_by([line.box for line in read]) >= 0.45
+    return (
+        written("text", read, unread) if is_screen or is_page or is_label or is_filled else judge_signs(surface, read)
+    )
 
 
 def _sentences(lines: Sequence[Line]) -> int:

@@ -59,15 +59,16 @@ class Surface:
 
     @property
     def stray_edges(self) -> float:
-        """The share of edges away from anything shaded. A product on white has few, and a page with a photo many."""
-        return self._share_of_edges(_shrunk(~self._shaded, 21))
+        """The share of the picture that is edges away from anything shaded. A product on white has next to none."""
+        return float(np.mean((self._span > _CALM) & _shrunk(~self._shaded, 21)))
 
     def covered_by(self, boxes: Sequence[Box]) -> float:
         return float(self._mask(boxes).mean())
 
     def edges_within(self, boxes: Sequence[Box]) -> float:
         """The share of the picture's edges that belong to `boxes`."""
-        return self._share_of_edges(self._mask(boxes))
+        edges = self._span > min(_EDGE, self._span.max() // 2)
+        return float(np.sum(edges & self._mask(boxes)) / max(1, edges.sum()))
 
     def content_filled_by(self, boxes: Sequence[Box]) -> float:
         """The share that `boxes` take of the rectangle around everything on the ground."""
@@ -116,10 +117,6 @@ class Surface:
         flat = common | rare | _shrunk(self._span == 0, 3)
         softly_shaded = (cv2.blur((self._span >= 2).astype(np.float32), (5, 5)) > 0.7) & _shrunk(~common, 5)
         return _shrunk(~flat, 7) | (softly_shaded & _shrunk(self._span <= _CALM, 17))
-
-    def _share_of_edges(self, within: Mask) -> float:
-        edges = self._span > min(_EDGE, self._span.max() // 2)
-        return float(np.sum(edges & within) / max(1, edges.sum()))
 
     def _mask(self, boxes: Sequence[Box]) -> Mask:
         mask = np.zeros(self._span.shape, np.uint8)
