@@ -233,3 +233,14 @@ def test_a_page_with_a_large_photo_is_still_text(look, coffee):
     page.paste(coffee, (30, 30))
     finding = look(page)
     assert (finding.kind, finding.text) == ("text", LETTER)
+
+
+def test_a_letter_shared_by_two_boxes_is_read_once():
+    class Splitting(RapidReader):
+        def find(self, image):
+            ((start, end, end_below, start_below),) = super().find(image)
+            step = (end - start) * 0.45
+            first = [start, end - step, end_below - step, start_below]
+            return [np.array(first), np.array([start + step, end, end_below, start_below + step])]
+
+    assert Triage(Splitting()).look(read_picture(written("Download now", font=50))).text == "Download now"

@@ -10,7 +10,17 @@ import numpy as np
 from PIL import Image
 
 from seesay.pictures import Picture
-from seesay.triage.writing import Box, Line, Reader, Region, height_of, is_elongated, length_of, thickness_of
+from seesay.triage.writing import (
+    Box,
+    Line,
+    Reader,
+    Region,
+    elongation_of,
+    height_of,
+    is_elongated,
+    length_of,
+    thickness_of,
+)
 
 _MOST_PIXELS = 16_000_000
 _USUAL_PIXELS = 1_200_000
@@ -38,7 +48,7 @@ def read_all(reader: Reader, picture: Picture, region: Region) -> list[Line]:
     left, top, right, bottom = (round(side * image.width / picture.image.width) for side in region)
     part = image.crop((left, top, min(right, image.width), min(bottom, image.height)))
     corner = np.array([left, top], np.float32)
-    return _read(reader, picture, image, [box + corner for box in _find_at_best_scale(reader, part)])
+    return _read(reader, picture, image, [box + corner for box in _joined(_find_at_best_scale(reader, part))])
 
 
 def find_close_up(reader: Reader, picture: Picture, spot: tuple[float, float]) -> list[Box]:
@@ -68,6 +78,27 @@ def _find_at_best_scale(reader: Reader, image: Image.Image) -> list[Box]:
                 small = thickness_of(whole) / 3
                 boxes = [whole, *(box for box in boxes if thickness_of(box) < small or not _holds(whole, box))]
     return boxes
+
+
+def _joined(boxes: Sequence[Box]) -> list[Box]:
+    """Pieces of one line that overlap become one box, or the letter that they share would be read twice."""
+    lines: list[Box] = []
+    for box in sorted(boxes, key=lambda box: -elongation_of(box)):
+        known = np.reshape(lines, (-1, 4, 2))
+        is_near = ((known.min(axis=1) < box.max(axis=0)) & (known.max(axis=1) > box.min(axis=0))).all(axis=1)
+        for index in np.flatnonzero(is_near):
+            line = lines[index]
+            axes = np.array([(line[1] - line[0]) / length_of(line), (line[3] - line[0]) / height_of(line)])
+            places = np.linalg.solve(axes.T, np.concatenate([line, box]).T).T
+            (left, top), (right, bottom) = places.min(axis=0), places.max(axis=0)
+            both = (np.array([(left, top), (right, top), (right, bottom), (left, bottom)]) @ axes).astype(np.float32)
+            thicknesses = thickness_of(line), thickness_of(box)
+            if thickness_of(both) < min(1.25 * max(thicknesses), 2 * min(thicknesses)):
+                lines[index] = both
+                break
+        else:
+            lines.append(box)
+    return lines
 
 
 def _holds(outer: Box, inner: Box) -> bool:
