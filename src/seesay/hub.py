@@ -1,0 +1,88 @@
+"""Where a model's files come from: a folder, or the Hugging Face hub at one revision."""
+
+import hashlib
+import json
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from seesay.errors import SetupError, UsageError
+
+CAPTIONER = "HuggingFaceTB/SmolVLM-256M-Instruct"
+DETECTOR = "facebook/detr-resnet-50"
+VECTORS = "Xenova/all-MiniLM-L6-v2"
+
+_PINNED = {
+    CAPTIONER: "d039ab0d4b9311b617e8ffec1d06c8464364aeb3",
+    DETECTOR: "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+    VECTORS: "751bff37182d3f1213fa05d7196b954e230abad9",
+}
+_HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@([\w./-]+))?")
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    revision: str
+    """A commit on the hub, or the fingerprint of local files."""
+    folder: Path | None = None
+
+    def __str__(self) -> str:
+        return f"{self.name}@{self.revision}"
+
+    def file(self, name: str) -> Path:
+        """The file on this computer. Only a file that is not here yet causes a request."""
+        if self.folder is None:
+            return _download(self.name, self.revision, name)
+        if not (self.folder / name).is_file():
+            raise SetupError(f"{self.folder}: this model folder has no {name}")
+        return self.folder / name
+
+    def settings(self, name: str = "config.json") -> dict[str, Any]:
+        path = self.file(name)
+        try:
+            return dict(json.loads(path.read_bytes()))
+        except (OSError, TypeError, ValueError) as error:
+            raise SetupError(f"{path}: not a model's settings: {error}") from error
+
+
+def find_source(model: str) -> Source:
+    """`model` is a folder, `owner/name` on the hub, or `owner/name@revision`."""
+    folder = Path(model).expanduser()
+    if folder.is_dir():
+        return Source(model, fingerprint(*sorted(path for path in folder.rglob("*") if path.is_file())), folder)
+    named = _HUB_NAME.fullmatch(model)
+    if not named:
+        raise UsageError(f"{model}: no such folder, and not the name of a model on the hub (owner/name)")
+    name, revision = named[1], named[2] or _PINNED.get(named[1], "main")
+    if not re.fullmatch("[0-9a-f]{40}", revision):
+        revision = _download(name, revision, "config.json").parent.name
+    return Source(name, revision)
+
+
+def fingerprint(*paths: Path) -> str:
+    """Changes when a file does, without reading gigabytes."""
+    facts = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
+
+
+def _download(repository: str, revision: str, name: str) -> Path:
+    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+
+    cached = try_to_load_from_cache(repository, name, revision=revision)
+    if isinstance(cached, str):
+        return Path(cached)
+    print(f"Downloading {name} of {repository}.", file=sys.stderr)
+    try:
+        return Path(hf_hub_download(repository, name, revision=revision))
+    except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError) as error:
+        raise SetupError(f"{repository}: no such folder, and the hub offers no such model at {revision}") from error
+    except errors.RemoteEntryNotFoundError as error:
+        raise SetupError(f"{repository}: this model has no {name}") from error
+    except Exception as error:  # The client passes on the errors of whichever transport it uses.
+        raise SetupError(
+            f"{repository}: could not download {name}. The first use needs a connection to huggingface.co and room on "
+            f"the disk; later ones need no network. ({str(error).partition('. ')[0].strip()})"
+        ) from error

@@ -1,0 +1,50 @@
+"""The cache of models in the form that the engine runs."""
+
+import hashlib
+import json
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from seesay.errors import SeesayError, SetupError
+from seesay.files import made_once
+from seesay.hub import Source
+
+_VERSION = 1
+"""Raise it when a graph's code changes, so that cached graphs are made again."""
+
+
+def converted(role: str, source: Source, convert: Callable[[Path], None], *settings: object) -> Path:
+    """The folder that `convert` fills, once for each revision and `settings`. It also holds the model's config."""
+
+    def make(folder: Path) -> None:
+        print(f"Preparing the {role}, once.", file=sys.stderr)
+        try:
+            convert(folder)
+        except KeyError as error:
+            raise SetupError(f"{source.name}: its config.json lacks {error}") from error
+        shutil.copyfile(source.file("config.json"), folder / "config.json")
+
+    return made_once(f"{role.replace(' ', '-')}-{cache_key(source.revision, *settings)}", make)
+
+
+def cache_key(*settings: object) -> str:
+    return hashlib.sha256(ascii((_VERSION, settings)).encode()).hexdigest()[:16]
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    return dict(json.loads((folder / "config.json").read_bytes()))
+
+
+@contextmanager
+def damage_reported(folder: Path) -> Iterator[None]:
+    """Around the reading of a cached folder."""
+    try:
+        yield
+    except SeesayError:
+        raise
+    except Exception as error:  # The tokenizer raises bare Exceptions.
+        raise SetupError(f"{folder}: damaged ({error}). Delete this folder to have it made again.") from error

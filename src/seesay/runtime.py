@@ -1,0 +1,44 @@
+"""The engine that runs ONNX graphs."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+
+from seesay.errors import SetupError
+
+_CUDA = "CUDAExecutionProvider"
+_FATAL_ONLY = 4
+
+
+def pick_device(device: str) -> str:
+    """Turn `auto` into `cpu` or `cuda`, and refuse a GPU that the engine lacks."""
+    has_cuda = _CUDA in onnxruntime.get_available_providers()
+    if device == "cuda" and not has_cuda:
+        raise SetupError("This ONNX Runtime has no CUDA. Run: pip uninstall onnxruntime && pip install onnxruntime-gpu")
+    return "cuda" if has_cuda and device != "cpu" else "cpu"
+
+
+class Graph:
+    """A loaded graph. Threads may call it at the same time."""
+
+    def __init__(self, path: Path, device: str = "cpu") -> None:
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = _FATAL_ONLY
+        # Several graphs take turns, and the idle threads of one must not spin on the cores that the next needs.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        # Input shapes vary from call to call, and a memory plan would be kept for each.
+        options.enable_mem_pattern = False
+        providers = [_CUDA, "CPUExecutionProvider"] if device == "cuda" else ["CPUExecutionProvider"]
+        try:
+            self._session = onnxruntime.InferenceSession(str(path), options, providers, enable_fallback=False)
+        except Exception as error:  # The engine's errors share no base class.
+            cause = " ".join(str(error).split())
+            raise SetupError(f"{path}: cannot be loaded. Delete its folder to have it made again. ({cause})") from error
+        if providers[0] not in self._session.get_providers():
+            raise SetupError("CUDA did not start. Check the driver and the CUDA libraries, or pass --device cpu.")
+
+    def __call__(self, inputs: Mapping[str, Any]) -> list[Any]:
+        outputs: list[Any] = self._session.run(None, inputs)
+        return outputs

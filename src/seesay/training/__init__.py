@@ -1,0 +1,1 @@
+"""Adapting the captioner to a dataset. Only `fitting` needs PyTorch."""
