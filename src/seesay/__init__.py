@@ -1,7 +1,37 @@
 """Describes pictures on your own computer, and says only what it sees."""
 
 import os
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from seesay.errors import PictureError, SeesayError, SetupError, UsageError
+from seesay.options import Options
+
+if TYPE_CHECKING:
+    from seesay.captioner import Captioner
+    from seesay.types import Candidate, Caption, Detection, Failure, Mention
 
 # The engine and the hub client report usage unless told otherwise before they are imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+__all__ = [
+    "Candidate",
+    "Caption",
+    "Captioner",
+    "Detection",
+    "Failure",
+    "Mention",
+    "Options",
+    "PictureError",
+    "SeesayError",
+    "SetupError",
+    "UsageError",
+]
+
+
+def __getattr__(name: str) -> object:
+    """The names that need NumPy or the engine load when they are asked for, so that the command starts at once."""
+    if name not in __all__:
+        raise AttributeError(f"module 'seesay' has no attribute {name!r}")
+    return getattr(import_module("seesay.captioner" if name == "Captioner" else "seesay.types"), name)

@@ -2,15 +2,16 @@
 
 import os
 import shutil
+import tempfile
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from seesay.errors import SetupError
+from seesay.errors import SetupError, UsageError
 
 
 @contextmanager
@@ -25,6 +26,24 @@ def replacing(target: Path) -> Iterator[Path]:
     finally:
         if os.path.lexists(draft):
             draft.unlink()
+
+
+def check_destination(target: Path, inputs: Iterable[Path | None]) -> None:
+    """Find out before the slow work whether `target` can be written."""
+    try:
+        if target.is_dir():
+            raise UsageError(f"{target}: is a folder. Name a file.")
+        if target.exists() and any(path and path.exists() and target.samefile(path) for path in inputs):
+            raise UsageError(f"{target}: is one of the inputs. Name another file to write.")
+        tempfile.TemporaryFile(dir=target.parent).close()
+    except OSError as error:
+        raise SetupError(f"{target}: cannot be written: {error.strerror or error}") from error
+
+
+def save_text(target: Path, text: str) -> None:
+    with replacing(target) as draft:
+        # JSON can spell half of a surrogate pair, which UTF-8 cannot.
+        draft.write_text(text, encoding="utf-8", errors="replace", newline="")
 
 
 def cache_folder() -> Path:

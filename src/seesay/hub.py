@@ -3,12 +3,12 @@
 import hashlib
 import json
 import re
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from seesay.errors import SetupError, UsageError
+from seesay.progress import note
 
 CAPTIONER = "HuggingFaceTB/SmolVLM-256M-Instruct"
 DETECTOR = "facebook/detr-resnet-50"
@@ -74,7 +74,7 @@ def _download(repository: str, revision: str, name: str) -> Path:
     cached = try_to_load_from_cache(repository, name, revision=revision)
     if isinstance(cached, str):
         return Path(cached)
-    print(f"Downloading {name} of {repository}.", file=sys.stderr)
+    note(f"Downloading {name} of {repository}.")
     try:
         return Path(hf_hub_download(repository, name, revision=revision))
     except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError) as error:

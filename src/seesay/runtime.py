@@ -20,6 +20,11 @@ def pick_device(device: str) -> str:
     return "cuda" if has_cuda and device != "cpu" else "cpu"
 
 
+def uses_int8(precision: str, device: str) -> bool:
+    """The engine's int8 products run on the CPU alone."""
+    return precision == "int8" or (precision == "auto" and device == "cpu")
+
+
 class Graph:
     """A loaded graph. Threads may call it at the same time."""
 

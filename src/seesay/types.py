@@ -1,17 +1,14 @@
 """The records that Seesay hands out, and the three protocols that models fill."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import Any, Literal, Protocol
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-    from PIL.Image import Image
+import numpy as np
+from numpy.typing import NDArray
+from PIL.Image import Image
 
-    Floats = NDArray[np.float32]
+Floats = NDArray[np.float32]
 
 RECORD_FORMAT = 1
 
@@ -116,3 +113,6 @@ class WordVectors(Protocol):
 
     def vector(self, phrase: str) -> Floats | None:
         """Of unit length; None for an unknown word."""
+
+    def table(self, phrases: Sequence[str]) -> Floats:
+        """The vectors of a fixed list, with zeros for unknown words."""

@@ -1,26 +1,51 @@
 """The `seesay` command. Each command has a thin file here and imports what is heavy only when it runs."""
 
+import io
 import sys
 
 import typer
 
-from seesay.cli import compare, evaluate
+from seesay.cli import caption, check, compare, evaluate, tune
+from seesay.cli.shared import printable
 from seesay.errors import SeesayError
+from seesay.progress import note
+
+_COMMANDS = (caption.caption, check.check, evaluate.evaluate, compare.compare, tune.tune)
 
 # Plain help reads better in a screen reader than boxes do, and is quicker to print.
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True)
-app.command()(evaluate.evaluate)
-app.command()(compare.compare)
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _command in _COMMANDS:
+    app.command()(_command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"seesay {version('seesay')}")
+        raise typer.Exit
 
 
 @app.callback()
-def _commands() -> None:
+def _commands(
+    version: bool = typer.Option(False, "--version", callback=_print_version, help="Print the version and exit."),
+) -> None:
     """Describe pictures on your own computer. `seesay PICTURE` is short for `seesay caption PICTURE`."""
 
 
 def main() -> None:
+    if sys.argv[1:] and sys.argv[1] not in {"-h", "--help", "--version", *(command.__name__ for command in _COMMANDS)}:
+        sys.argv.insert(1, "caption")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # File names and read writing may hold what the terminal lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app()
+        app(prog_name="seesay")
     except SeesayError as error:
-        print(f"seesay: {error}", file=sys.stderr)
+        note(printable(f"seesay: {error}"))
         sys.exit(error.exit_code)

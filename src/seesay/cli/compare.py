@@ -7,7 +7,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from seesay.cli.evaluate import AsJson, Meteor, Objects, References, Split, Subset, Synonyms
+from seesay.cli.evaluate import AsJson, Meteor, Objects, References, Subset, Synonyms
+from seesay.cli.shared import Split
 
 
 def compare(
@@ -28,10 +29,10 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Set several systems' captions side by side, as a table and an HTML report."""
+    from seesay.files import check_destination, save_text
     from seesay.reports.comparison import compare_systems
     from seesay.reports.evaluation import evaluate_files
     from seesay.reports.page import comparison_page
-    from seesay.reports.saving import check_destination, save
     from seesay.reports.summaries import comparison_json, comparison_table
 
     objects = objects or []
@@ -56,5 +57,5 @@ def compare(
     else:
         print(comparison_table(evaluation, columns))
     if not no_report:
-        save(report, comparison_page(evaluation, columns, most_pictures=pictures, resamples=resamples))
+        save_text(report, comparison_page(evaluation, columns, most_pictures=pictures, resamples=resamples))
         print(f"Wrote {report}", file=sys.stderr)

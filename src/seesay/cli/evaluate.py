@@ -7,8 +7,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from seesay.cli.shared import Split
+
 References = Annotated[Path, Argument(help="A dataset: a COCO, Karpathy, Flickr, CSV or JSON lines file, or a folder.")]
-Split = Annotated[str | None, Option(metavar="NAME", help="Use one split of the references, such as test.")]
 Subset = Annotated[
     bool, Option("--subset", help="Score the pictures that have both a result and references, and name the rest.")
 ]
@@ -38,9 +39,9 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score captions against references: BLEU, METEOR, ROUGE-L, CIDEr-D and CHAIR."""
+    from seesay.files import check_destination, save_text
     from seesay.reports.evaluation import evaluate_files
     from seesay.reports.per_picture import check_format, per_picture_text
-    from seesay.reports.saving import check_destination, save
     from seesay.reports.summaries import evaluation_json, evaluation_table
 
     objects = objects or []
@@ -54,4 +55,4 @@ def evaluate(
         print(note, file=sys.stderr)
     print(json.dumps(evaluation_json(evaluation)) if as_json else evaluation_table(evaluation))
     if per_picture:
-        save(per_picture, per_picture_text(evaluation, per_picture))
+        save_text(per_picture, per_picture_text(evaluation, per_picture))

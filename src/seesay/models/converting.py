@@ -3,7 +3,6 @@
 import hashlib
 import json
 import shutil
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any
 from seesay.errors import SeesayError, SetupError
 from seesay.files import made_once
 from seesay.hub import Source
+from seesay.progress import note
 
 _VERSION = 1
 """Raise it when a graph's code changes, so that cached graphs are made again."""
@@ -21,7 +21,7 @@ def converted(role: str, source: Source, convert: Callable[[Path], None], *setti
     """The folder that `convert` fills, once for each revision and `settings`. It also holds the model's config."""
 
     def make(folder: Path) -> None:
-        print(f"Preparing the {role}, once.", file=sys.stderr)
+        note(f"Preparing the {role}, once.")
         try:
             convert(folder)
         except KeyError as error:

@@ -1,1 +1,1 @@
-"""Adapting the captioner to a dataset. Only `fitting` needs PyTorch."""
+"""Adapting the captioner to a dataset. Only `learner` and `fitting` need PyTorch."""

@@ -36,7 +36,9 @@ class FeatureCache:
         if not entry.exists():
             picture = read_picture(picture_path, SIDE)
             objects = self._detector.detect(picture.image, picture.size)
-            stored = save({"features": self._tower(picture.image)}, {"objects": json.dumps(list(map(astuple, objects)))})
+            stored = save(
+                {"features": self._tower(picture.image)}, {"objects": json.dumps(list(map(astuple, objects)))}
+            )
             with replacing(entry) as draft:
                 draft.write_bytes(stored)
         return entry

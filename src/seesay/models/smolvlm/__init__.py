@@ -14,9 +14,7 @@ from seesay.hub import Source
 from seesay.models.converting import converted, damage_reported, read_config
 from seesay.models.smolvlm.adapter import Adapter, Prompt
 from seesay.runtime import Graph
-from seesay.types import Detections
-
-Floats = NDArray[np.float32]
+from seesay.types import Detections, Floats
 
 
 class VisionTower:

@@ -1,0 +1,93 @@
+"""Gives each candidate a score with named parts, by one of three rules."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from seesay.choosing.evidence import Evidence
+from seesay.choosing.paper import PaperScore
+from seesay.decoding import Draft, Rule, distinct
+from seesay.ngrams import Rarity, likeness, weigh
+from seesay.options import Options
+from seesay.types import Candidate, Detections, Mention, WordVectors
+from seesay.words.neutral import neutral
+from seesay.words.nouns import tokens_of
+from seesay.words.things import Things
+
+WEIGHTS = {"likelihood": 0.2, "agreement": 1.0, "confirmed": 0.04, "unconfirmed": -0.5, "generalised": -0.1}
+_ALL_ALIKE = Rarity({}, 1.0)
+
+
+class Chooser:
+    def __init__(self, labels: Sequence[str], vectors: WordVectors, options: Options) -> None:
+        self._options = options
+        self._things = Things(labels, vectors)
+        self.threshold = vectors.threshold if options.threshold is None else options.threshold
+        self._paper = PaperScore(labels, vectors, self.threshold) if options.select == "paper" else None
+
+    def rule(self, objects: Detections) -> Rule | None:
+        """What the search must keep to."""
+        return Evidence(self._things, objects).standing if self._options.select == "checked" else None
+
+    def rank(self, drafts: Sequence[Draft], objects: Detections) -> list[Candidate]:
+        """Our own drafts, best first. Ties go to the likelier."""
+        evidence = Evidence(self._things, objects)
+        if self._options.select == "checked":
+            candidates = self._checked(drafts, evidence)
+        else:
+            candidates = [
+                _candidate(
+                    text, self._paper_parts(text, objects) if self._paper else {"likelihood": mean}, evidence, mean
+                )
+                for text, mean in distinct(drafts)
+            ]
+        candidates.sort(key=lambda candidate: -candidate.score)
+        return _neutral(candidates, evidence) if self._options.neutral else candidates
+
+    def judge(self, captions: Sequence[str], objects: Detections) -> list[Candidate]:
+        """Anyone's captions, unchanged, best first. Ties keep their order."""
+        evidence = Evidence(self._things, objects)
+        candidates = [
+            _candidate(
+                text, self._paper_parts(text, objects) if self._paper else _support(evidence.mentions(text)), evidence
+            )
+            for text in captions
+        ]
+        return sorted(candidates, key=lambda candidate: -candidate.score)
+
+    def _paper_parts(self, text: str, objects: Detections) -> dict[str, float]:
+        return self._paper.parts(text, {seen.label for seen in objects}) if self._paper else {}
+
+    def _checked(self, drafts: Sequence[Draft], evidence: Evidence) -> list[Candidate]:
+        as_written = {draft.text for draft in drafts}
+        drafts = distinct([Draft(evidence.generalised(text), mean) for text, mean in drafts])
+        weighed = [weigh(tokens_of(draft.text)[:-1], _ALL_ALIKE) for draft in drafts]
+        candidates = []
+        for (text, mean), own in zip(drafts, weighed, strict=True):
+            agreement = fmean([likeness(own, other, _ALL_ALIKE) for other in weighed if other is not own] or [1.0])
+            amounts = {"likelihood": mean, "agreement": agreement, "generalised": text not in as_written}
+            parts = {name: WEIGHTS[name] * amount + 0.0 for name, amount in amounts.items()}
+            candidates.append(_candidate(text, parts | _support(evidence.mentions(text)), evidence, mean))
+        return candidates
+
+
+def _support(mentions: Sequence[Mention]) -> dict[str, float]:
+    """Each object counts once, however often it is named. An unchecked noun counts for nothing."""
+    return {
+        verdict: WEIGHTS[verdict] * len({mention.label for mention in mentions if mention.verdict == verdict}) + 0.0
+        for verdict in ("confirmed", "unconfirmed")
+    }
+
+
+def _candidate(text: str, parts: dict[str, float], evidence: Evidence, likelihood: float | None = None) -> Candidate:
+    # Rounded, so that scores which differ only by the order of a sum are ties.
+    rounded = {name: round(amount, 6) for name, amount in parts.items()}
+    mean = None if likelihood is None else round(likelihood, 6)
+    return Candidate(text, round(float(sum(parts.values())), 6), rounded, evidence.mentions(text), mean)
+
+
+def _neutral(candidates: Sequence[Candidate], evidence: Evidence) -> list[Candidate]:
+    reworded: dict[str, Candidate] = {}
+    for candidate in candidates:
+        text = neutral(candidate.caption)
+        reworded.setdefault(text, _candidate(text, dict(candidate.parts), evidence, candidate.likelihood))
+    return list(reworded.values())

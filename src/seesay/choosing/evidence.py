@@ -1,0 +1,84 @@
+"""What one picture's detections say about a caption's words."""
+
+from collections.abc import Iterable
+
+from seesay.decoding import Standing
+from seesay.types import Detections, Mention
+from seesay.words.nouns import tag, tokens_of
+from seesay.words.sentences import is_finished, quotes_writing, replace_words
+from seesay.words.things import Claim, Things
+
+FOUND = 0.8
+"""The confidence from which an object counts as found, unless its class is listed below."""
+FOUND_BY_CLASS: dict[str, float] = {}
+
+
+class Evidence:
+    def __init__(self, things: Things, objects: Detections) -> None:
+        self._things = things
+        self.found: dict[str, float] = {}
+        for seen in objects:
+            if seen.confidence >= FOUND_BY_CLASS.get(seen.label, FOUND):
+                self.found[seen.label] = max(seen.confidence, self.found.get(seen.label, 0))
+
+    def mentions(self, text: str) -> tuple[Mention, ...]:
+        return tuple(self._mention(text, claim) for claim in self._things.claims(text))
+
+    def standing(self, text: str) -> Standing:
+        """The search's rule: name nothing that the detector knows of and did not find."""
+        if quotes_writing(text):
+            return Standing.BARRED
+        claims = self._things.claims(text)
+        for claim in self._unconfirmed(claims):
+            if not self._general_word(claim, claims):
+                # The next word may still change its meaning: "man" to "mannequin", "train" to "train station".
+                is_open = not is_finished(text) and len(tokens_of(text[claim.noun.end :])) == 0
+                return Standing.RISKY if is_open else Standing.BARRED
+        return Standing.RISKY if not is_finished(text) and self._heads_for_trouble(text) else Standing.FINE
+
+    def generalised(self, text: str) -> str:
+        """With the general word wherever the caption names one thing and the detector found its near kin."""
+        claims = self._things.claims(text)
+        for claim in reversed(self._unconfirmed(claims)):
+            if word := self._general_word(claim, claims):
+                noun = claim.noun
+                is_plural = noun.plural or _is_many(text, claim)
+                text = replace_words(text, noun.start, noun.end, f"{word}s" if is_plural else word)
+        return text
+
+    def _mention(self, text: str, claim: Claim) -> Mention:
+        word = text[claim.noun.start : claim.noun.end]
+        if labels := self._found_among(claim.labels):
+            return Mention(word, max(labels, key=self.found.__getitem__), "confirmed")
+        return Mention(word, claim.labels[0], "unconfirmed") if claim.binding else Mention(word, None, "unchecked")
+
+    def _found_among(self, labels: Iterable[str]) -> list[str]:
+        return [label for label in labels if label in self.found]
+
+    def _unconfirmed(self, claims: list[Claim]) -> list[Claim]:
+        return [claim for claim in claims if claim.binding and not self._found_among(claim.labels)]
+
+    def _general_word(self, claim: Claim, claims: list[Claim]) -> str | None:
+        """Kin that the caption names too is taken: one dog does not back "an animal and a dog"."""
+        spare = self.found.keys() - {label for other in claims for label in other.labels}
+        word = self._things.general_word(claim.labels[0])
+        is_swappable = claim.noun.lemma != "horseback"
+        return word if is_swappable and word and word in map(self._things.general_word, spare) else None
+
+    def _heads_for_trouble(self, text: str) -> bool:
+        """Whether the text ends in the start of an absent thing's name, like "fris" or "tennis"."""
+        last = tokens_of(text)[-1:]
+        if not last or not tag(last[0]).startswith(("NN", "JJ", "VB")) or last[0] in self._things.names:
+            return False
+        begun = self._things.labels_begun_by(last[0])
+        return bool(begun) and not self._found_among(begun)
+
+
+def _is_many(text: str, claim: Claim) -> bool:
+    """For nouns whose plural does not show: cattle, luggage, some sheep."""
+    if claim.noun.lemma not in ("sheep", "cattle", "luggage", "broccoli"):
+        return False
+    for word in reversed(tokens_of(text[: claim.noun.start])):
+        if tag(word) != "JJ" or word in ("several", "many", "few"):
+            return word not in ("a", "an", "one")
+    return True

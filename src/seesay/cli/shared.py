@@ -1,0 +1,36 @@
+"""Options and output that several commands share."""
+
+import json
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from seesay.options import Device
+
+Detector = Annotated[str | None, Option(metavar="NAME", help="A DETR detector: a folder, or owner/name on the hub.")]
+Vectors = Annotated[str | None, Option(metavar="FILE", help="Word vectors: a word2vec or GloVe file, or an encoder.")]
+Threshold = Annotated[
+    float | None,
+    Option(metavar="COSINE", help="With --select paper: the similarity to a label that makes a noun an object."),
+]
+DeviceOption = Annotated[Device, Option(help="auto takes CUDA where the engine has it.")]
+Images = Annotated[Path | None, Option(metavar="DIR", help="The dataset's pictures, if they are not beside it.")]
+Split = Annotated[str | None, Option(metavar="NAME", help="Use one split of the dataset, such as test.")]
+JsonLines = Annotated[bool, Option("--json", help="Print JSON, a record a line.")]
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+
+
+def printable(line: str) -> str:
+    """A file's name or a caption must not break a line or command the terminal."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], line)
+
+
+def show(*lines: str) -> None:
+    print(*map(printable, lines), sep="\n", flush=True)
+
+
+def show_record(record: dict[str, Any]) -> None:
+    print(json.dumps(record), flush=True)

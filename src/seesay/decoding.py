@@ -1,0 +1,116 @@
+"""Beam search at several widths at once. A prefix that several widths hold is computed once."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from seesay.types import CaptionModel, Floats
+from seesay.words.sentences import can_go, cut_to_whole, is_finished, tidy
+
+MOST_TOKENS = 48
+_CHOICES = 24
+
+Tokens = tuple[int, ...]
+
+
+class Standing(Enum):
+    FINE = auto()
+    RISKY = auto()
+    """It may turn out barred, so it rides along without taking a safe beam's place."""
+    BARRED = auto()
+
+
+Rule = Callable[[str], Standing]
+"""Judges the text so far, so that no way of splitting a word into tokens gets past it."""
+
+
+class Draft(NamedTuple):
+    text: str
+    likelihood: float
+    """Mean log probability of a token."""
+
+
+class _Beam(NamedTuple):
+    log_probability: float
+    tokens: Tokens
+
+    @property
+    def likelihood(self) -> float:
+        return self.log_probability / len(self.tokens)
+
+
+@dataclass
+class _Lane:
+    """The search at one width. Each finished sentence takes up one of its places for good."""
+
+    width: int
+    beams: list[_Beam] = field(default_factory=lambda: [_Beam(0.0, ())])
+    finished: list[_Beam] = field(default_factory=list)
+
+    def advance(self, choices: Mapping[Tokens, list[_Beam]], judge: Callable[[Tokens], tuple[Standing, bool]]) -> None:
+        longer = [
+            _Beam(beam.log_probability + more, tokens) for beam in self.beams for more, tokens in choices[beam.tokens]
+        ]
+        safe: list[_Beam] = []
+        risky: list[_Beam] = []
+        for beam in sorted(longer, reverse=True):
+            if len(safe) + len(self.finished) == self.width:
+                break
+            standing, ends = judge(beam.tokens)
+            if standing is Standing.FINE:
+                (self.finished if ends else safe).append(beam)
+            elif standing is Standing.RISKY and not ends:
+                risky.append(beam)
+        self.beams = safe + risky[: self.width] if len(self.finished) < self.width else []
+
+
+def search(
+    model: CaptionModel, started: tuple[Any, Floats], widths: Sequence[int], rule: Rule | None = None
+) -> list[Draft]:
+    """The distinct sentences that the widths find, likeliest first. `started` is what `model.start` gave."""
+
+    @cache
+    def judge(tokens: Tokens) -> tuple[Standing, bool]:
+        text = model.text(tokens)
+        if not can_go(text):
+            return Standing.BARRED, False
+        return rule(text) if rule else Standing.FINE, is_finished(text)
+
+    state, log_probabilities = started
+    lanes = [_Lane(width) for width in widths]
+    rows: list[Tokens] = [()]
+    unfinished: list[_Beam] = []
+    for _ in range(MOST_TOKENS):
+        choices = {tokens: _likeliest(tokens, row) for tokens, row in zip(rows, log_probabilities, strict=True)}
+        for lane in lanes:
+            lane.advance(choices, judge)
+        live = sorted({beam for lane in lanes for beam in lane.beams})
+        if not live:
+            break
+        unfinished, parents = live, [rows.index(beam.tokens[:-1]) for beam in live]
+        rows = [beam.tokens for beam in live]
+        log_probabilities = model.step(state, [tokens[-1] for tokens in rows], parents)
+
+    drafts = [Draft(tidy(model.text(beam.tokens)), beam.likelihood) for lane in lanes for beam in lane.finished]
+    if not drafts:
+        cut = [Draft(cut_to_whole(model.text(beam.tokens)), beam.likelihood) for beam in unfinished]
+        drafts = [draft for draft in cut if draft.text and (not rule or rule(draft.text) is Standing.FINE)]
+    return distinct(drafts)
+
+
+def distinct(drafts: Sequence[Draft]) -> list[Draft]:
+    """The likeliest draft of each text, likeliest first."""
+    best: dict[str, Draft] = {}
+    for draft in sorted(drafts, key=lambda draft: -draft.likelihood):
+        best.setdefault(draft.text, draft)
+    return list(best.values())
+
+
+def _likeliest(tokens: Tokens, log_probabilities: Floats) -> list[_Beam]:
+    count = min(_CHOICES, len(log_probabilities))
+    best = np.argpartition(log_probabilities, -count)[-count:]
+    return [_Beam(float(log_probabilities[token]), (*tokens, int(token))) for token in best]

@@ -1,0 +1,40 @@
+"""From the names in the options to loaded models."""
+
+from pathlib import Path
+
+from seesay import hub
+from seesay.errors import UsageError
+from seesay.models.smolvlm import SmolVlm
+from seesay.models.smolvlm.adapter import MANIFEST, Adapter, read_adapter
+from seesay.models.vectors import EncoderVectors, FileVectors
+from seesay.types import CaptionModel, WordVectors
+
+OUR_ADAPTER = Path(__file__).parents[1] / "adapter"
+_FILE_SUFFIXES = {".bin", ".bz2", ".gz", ".txt", ".vec"}
+
+
+def find_captioner(name: str | None) -> tuple[hub.Source, Adapter | None]:
+    folder = OUR_ADAPTER if name is None else Path(name).expanduser()
+    if name is None or (folder / MANIFEST).exists():
+        adapter = read_adapter(folder)
+        return hub.find_source(adapter.manifest.base), adapter
+    return hub.find_source(name), None
+
+
+def load_captioner(source: hub.Source, adapter: Adapter | None, int8: bool, device: str) -> CaptionModel:
+    if adapter or source.name == hub.CAPTIONER or source.settings().get("model_type") == "idefics3":
+        return SmolVlm(source, adapter, int8, device)
+    from seesay.models.pretrained import Pretrained
+
+    return Pretrained(source, device)
+
+
+def load_vectors(name: str | None) -> tuple[WordVectors, str]:
+    """With their name and revision."""
+    path = Path(name or hub.VECTORS).expanduser()
+    if path.is_file():
+        return FileVectors(path), f"{name}@{hub.fingerprint(path)}"
+    if path.suffix.lower() in _FILE_SUFFIXES and not path.is_dir():
+        raise UsageError(f"{name}: no such file")
+    source = hub.find_source(name or hub.VECTORS)
+    return EncoderVectors(source), str(source)

@@ -1,0 +1,115 @@
+"""`seesay tune`: from a dataset to a model folder."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from importlib.util import find_spec
+from pathlib import Path
+
+from safetensors.numpy import load_file, save
+
+from seesay import hub
+from seesay.datasets import CaptionedPicture
+from seesay.errors import PictureError, SetupError, UsageError, missing_extra
+from seesay.files import check_destination, replacing, save_text
+from seesay.models.loading import find_captioner
+from seesay.models.smolvlm.adapter import MANIFEST, WEIGHTS, Manifest, Prompt
+from seesay.pictures import cause_of
+from seesay.progress import note, progress
+from seesay.runtime import pick_device, uses_int8
+from seesay.training.examples import examples_of, set_aside
+from seesay.training.features import FeatureCache
+from seesay.training.recipe import Recipe
+
+CHECKPOINT = "checkpoint.safetensors"
+_PROMPT = Prompt(question="Objects: {objects}. A short image caption:", opening="")
+
+
+def tune(pictures: Sequence[CaptionedPicture], out: Path, recipe: Recipe, device: str = "auto") -> None:
+    """Adapt `recipe.model`, by default Seesay's own captioner, and write a folder that `model=` takes."""
+    if not all(map(find_spec, ("accelerate", "peft", "torch", "transformers"))):
+        raise missing_extra("train", "Tuning")
+    training, validation = set_aside(_captioned(pictures), recipe)
+    _prepare(out)
+    base, start = find_captioner(recipe.model)
+    if base.settings().get("model_type") != "idefics3":
+        raise UsageError(f"{base.name}: only SmolVLM and its adapters can be tuned")
+    prompt = start.manifest.prompt if start else replace(_PROMPT, side=recipe.side)
+    weights = load_file(start.weights) if start else {}
+    rank = next((len(matrix) for name, matrix in weights.items() if name.endswith(".down")), recipe.rank)
+    recipe = replace(recipe, rank=rank, side=prompt.side)
+
+    detector = hub.find_source(recipe.detector or hub.DETECTOR)
+    engine = pick_device("cpu" if device == "cpu" else "auto")
+    entries = _look_at(
+        [*training, *validation], FeatureCache(base, detector, prompt.side, uses_int8("auto", engine), engine)
+    )
+    examples = examples_of(training, entries[: len(training)], prompt, recipe)
+    held = examples_of(validation, entries[len(training) :], prompt, recipe)
+    lessons = [(example.entry.name, example.captions) for example in examples]
+    job = hashlib.sha256(ascii((recipe, base.revision, start and start.digest, lessons)).encode()).hexdigest()
+
+    import torch
+
+    from seesay.training.fitting import fit
+    from seesay.training.learner import Learner
+
+    torch.manual_seed(recipe.seed)
+    learner = Learner(base, prompt, rank)
+    if start:
+        learner.begin_from(weights)
+    loss = fit(learner, examples, held, recipe, out / CHECKPOINT, job, device)
+
+    with replacing(out / WEIGHTS) as draft:
+        draft.write_bytes(save(learner.adapter()))
+    facts = {"recipe": asdict(recipe), "detector": str(detector), "pictures": len(examples), "validation_loss": loss}
+    # The manifest comes last: a folder that has it is whole.
+    save_text(out / MANIFEST, Manifest(str(base.folder.resolve() if base.folder else base), prompt, facts).to_json())
+    (out / CHECKPOINT).unlink()
+
+
+def _captioned(pictures: Sequence[CaptionedPicture]) -> list[CaptionedPicture]:
+    cleaned = [
+        replace(one, captions=tuple(text for text in one.captions if text.strip(" .,\t\r\n"))) for one in pictures
+    ]
+    captioned = [picture for picture in cleaned if picture.captions]
+    if not captioned:
+        raise UsageError("The dataset has no captions.")
+    if len(captioned) < len(pictures):
+        note(f"Leaving out {len(pictures) - len(captioned)} pictures that have no caption.")
+    return captioned
+
+
+def _prepare(out: Path) -> None:
+    if (out / MANIFEST).exists():
+        raise UsageError(f"{out}: holds a finished model. Name another folder.")
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SetupError(f"{out}: cannot be made: {error.strerror}") from error
+    check_destination(out / WEIGHTS, ())
+
+
+def _look_at(pictures: Sequence[CaptionedPicture], cache: FeatureCache) -> list[Path]:
+    """Missing pictures are named at once, and broken ones before any training."""
+    paths = [picture.path for picture in pictures if picture.path]
+    _refuse([f"{picture.file_name or picture.id}: not found" for picture in pictures if not picture.path])
+    entries, faults = [], []
+    for path in progress(paths, "Looking at pictures"):
+        try:
+            entries.append(cache.add(path))
+        except PictureError as error:
+            faults.append(str(error))
+        except OSError as error:
+            faults.append(f"{path}: {cause_of(error)}")
+    _refuse(faults)
+    return entries
+
+
+def _refuse(faults: Sequence[str]) -> None:
+    if faults:
+        more = f"; and {len(faults) - 10} more" if len(faults) > 10 else ""
+        raise UsageError(
+            f"{len(faults)} of the dataset's pictures cannot be used ({'; '.join(faults[:10])}{more}). "
+            "Mend or remove them, or name their folder with --images."
+        )
