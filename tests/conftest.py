@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-import seesay  # noqa: F401  (turns the engine's usage reports off before any test imports it)
+import seesay
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -39,6 +39,32 @@ def run():
         return subprocess.run(command, capture_output=True, env={**os.environ, **(env or {})}, **keywords)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def captioner():
+    return seesay.Captioner.load()
+
+
+@pytest.fixture(scope="session")
+def labels():
+    from seesay import hub
+    from seesay.models.detr import Detr
+
+    return Detr(hub.find_source(hub.DETECTOR)).labels
+
+
+@pytest.fixture(scope="session")
+def vectors():
+    from seesay.models.loading import load_vectors
+
+    return load_vectors(None)[0]
+
+
+@pytest.fixture(scope="session")
+def sure():
+    """Detections of the given labels."""
+    return lambda *labels: tuple(seesay.Detection(label, 0.99, (0, 0, 9, 9)) for label in labels)
 
 
 def pytest_sessionfinish(session):

@@ -3,6 +3,8 @@
 import hashlib
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -40,6 +42,12 @@ class Source:
             raise SetupError(f"{self.folder}: this model folder has no {name}")
         return self.folder / name
 
+    def names(self) -> list[str]:
+        """The model's files, without those in its subfolders. The hub is asked once for each revision."""
+        if self.folder is None:
+            return [name for name in _list_files(self.name, self.revision) if "/" not in name]
+        return sorted(path.name for path in self.folder.iterdir() if path.is_file())
+
     def settings(self, name: str = "config.json") -> dict[str, Any]:
         path = self.file(name)
         try:
@@ -68,15 +76,37 @@ def fingerprint(*paths: Path) -> str:
     return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
 
 
+def _list_files(repository: str, revision: str) -> list[str]:
+    from huggingface_hub import errors, get_cached_repo_tree, snapshot_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    with _failure_reported(repository, revision, "its list of files"):
+        try:
+            files = get_cached_repo_tree(repository, revision=revision)
+        except errors.CachedRepoTreeNotFoundError:
+            with disable_progress_bars():  # Taking a snapshot is what makes the client keep the list.
+                snapshot_download(repository, revision=revision, allow_patterns="config.json")
+            files = get_cached_repo_tree(repository, revision=revision)
+    return [file.path for file in files]
+
+
 def _download(repository: str, revision: str, name: str) -> Path:
-    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     cached = try_to_load_from_cache(repository, name, revision=revision)
     if isinstance(cached, str):
         return Path(cached)
     note(f"Downloading {name} of {repository}.")
-    try:
+    with _failure_reported(repository, revision, name):
         return Path(hf_hub_download(repository, name, revision=revision))
+
+
+@contextmanager
+def _failure_reported(repository: str, revision: str, name: str) -> Iterator[None]:
+    from huggingface_hub import errors
+
+    try:
+        yield
     except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError) as error:
         raise SetupError(f"{repository}: no such folder, and the hub offers no such model at {revision}") from error
     except errors.RemoteEntryNotFoundError as error:

@@ -45,7 +45,7 @@ def cut_to_whole(text: str) -> str:
     words = list(_WORD.finditer(text))
     tags = [tag(word[0].lower()) for word in words]
     ends = [i for i in range(len(words) - 1) if tags[i].startswith("NN") and not tags[i + 1].startswith(("NN", "JJ"))]
-    return f"{text[: words[ends[-1]].end()]}." if ends else ""
+    return tidy(text[: words[ends[-1]].end()]) if ends else ""
 
 
 def tidy(text: str) -> str:

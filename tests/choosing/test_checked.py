@@ -1,0 +1,91 @@
+import pytest
+
+from seesay import Detection, Options
+from seesay.choosing import Chooser
+from seesay.decoding import Draft, Standing
+
+
+@pytest.fixture(scope="module")
+def chooser(labels, vectors):
+    return Chooser(labels, vectors, Options())
+
+
+FIGURE_5 = [
+    (
+        "surfboard person",
+        "A man in a wet suit carrying a blue surfboard.",
+        "A man in a wet suit holding a blue frisbee.",
+    ),
+    (
+        "sink vase toothbrush person bottle",
+        "A woman in a white shirt holding a toothbrush.",
+        "A woman holding a tennis racket in her hand.",
+    ),
+    (
+        "person chair",
+        "A group of young men playing a game of baseball.",
+        "A group of young men playing a game of frisbee.",
+    ),
+    (
+        "handbag book bed bottle person",
+        "A young man sitting on a couch with a guitar.",
+        "A young man sitting on a couch with a remote.",
+    ),
+]
+
+
+@pytest.mark.parametrize(("detected", "right", "wrong"), FIGURE_5)
+def test_figure_5_of_the_paper_even_where_the_wrong_caption_is_likelier(chooser, sure, detected, right, wrong):
+    objects = sure(*detected.split())
+    assert chooser.rank([Draft(wrong, -0.6), Draft(right, -0.9)], objects)[0].caption == right
+    assert chooser.judge([wrong, right], objects)[0].caption == right
+
+
+def test_a_noun_that_the_detector_cannot_know_costs_nothing(chooser, sure):
+    plain, more = chooser.judge(["A man.", "A man with a guitar and a hat."], sure("person"))
+    assert plain.score == more.score
+    verdicts = [(mention.word, mention.label, mention.verdict) for mention in more.mentions]
+    assert verdicts == [("man", "person", "confirmed"), ("guitar", None, "unchecked"), ("hat", None, "unchecked")]
+
+
+def test_a_weak_detection_confirms_nothing(chooser):
+    (judged,) = chooser.judge(["A dog."], (Detection("dog", 0.5, (0, 0, 9, 9)),))
+    assert judged.mentions[0].verdict == "unconfirmed"
+    assert judged.score == sum(judged.parts.values()) < 0
+
+
+@pytest.mark.parametrize(
+    ("detected", "caption", "expected"),
+    [
+        ("person dog", "A man holding a cat in a kitchen.", "A man holding an animal in a kitchen."),
+        ("cat couch", "A white cat laying on a blue chair.", "A white cat laying on a blue seat."),
+        ("cow", "Elephants by an old tree.", "Animals by an old tree."),
+        ("cow", "A herd of sheep grazing.", "A herd of animals grazing."),
+        ("cow", "A white sheep grazing.", "A white animal grazing."),
+        ("bench", "An armchair outside.", "A seat outside."),
+    ],
+)
+def test_near_kin_get_the_general_word(chooser, sure, detected, caption, expected):
+    objects = sure(*detected.split())
+    assert chooser.rule(objects)(caption) is Standing.FINE
+    assert chooser.rank([Draft(caption, -0.5)], objects)[0].caption == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "standing"),
+    [
+        ("A dog with a", Standing.FINE),
+        ("A dog with a fris", Standing.RISKY),
+        ("A dog with a Frisbee", Standing.RISKY),
+        ("A dog with a Frisbee in", Standing.BARRED),
+        ("A dog with two frisbees.", Standing.BARRED),
+        ("A dog and a man", Standing.RISKY),
+        ("A dog and a mannequin", Standing.FINE),
+        ("A dog at a train station.", Standing.FINE),
+        ("A hot dog.", Standing.BARRED),
+        ("A cat and a dog.", Standing.BARRED),
+        ("A dog by a sign that says", Standing.BARRED),
+    ],
+)
+def test_the_rule_of_the_search(chooser, sure, text, standing):
+    assert chooser.rule(sure("dog"))(text) is standing
