@@ -45,7 +45,7 @@ class Pretrained:
         if device == "cuda" and not torch.cuda.is_available():
             raise SetupError("PyTorch finds no CUDA device. Check the driver, or pass --device cpu.")
         transformers.logging.set_verbosity(logging.CRITICAL)
-        transformers.logging.disable_progress_bar()
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         self._name = source.name
         kind = source.settings().get("model_type")
         self._chats = kind not in _UNPROMPTED
