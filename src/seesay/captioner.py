@@ -13,7 +13,7 @@ from seesay.choosing.doubt import confidence_in, with_doubt
 from seesay.decoding import search
 from seesay.errors import PictureError, UsageError
 from seesay.models.detr import Detr
-from seesay.models.loading import find_captioner, load_captioner, load_vectors
+from seesay.models.loading import find_captioner, is_smolvlm, load_captioner, load_vectors
 from seesay.models.reading import RapidReader
 from seesay.options import Options
 from seesay.pictures import Picture, PictureSource, read_picture
@@ -31,8 +31,8 @@ class Captioner:
     def __init__(self, options: Options) -> None:
         self.options = options
         self._device = pick_device(options.device)
-        self._int8 = uses_int8(options.precision, self._device)
         self._base, self._adapter = find_captioner(options.model)
+        self._int8 = is_smolvlm(self._base) and uses_int8(options.precision, self._device)
         vectors, vectors_name = load_vectors(options.vectors)
         detector = hub.find_source(options.detector or hub.DETECTOR)
         self._detector = Detr(detector, self._device)

@@ -21,8 +21,13 @@ def find_captioner(name: str | None) -> tuple[hub.Source, Adapter | None]:
     return hub.find_source(name), None
 
 
+def is_smolvlm(source: hub.Source) -> bool:
+    """Whether our own graphs can run it."""
+    return source.name == hub.CAPTIONER or source.settings().get("model_type") == "idefics3"
+
+
 def load_captioner(source: hub.Source, adapter: Adapter | None, int8: bool, device: str) -> CaptionModel:
-    if adapter or source.name == hub.CAPTIONER or source.settings().get("model_type") == "idefics3":
+    if is_smolvlm(source):
         return SmolVlm(source, adapter, int8, device)
     from seesay.models.pretrained import Pretrained
 

@@ -12,7 +12,7 @@ from seesay import hub
 from seesay.datasets import CaptionedPicture
 from seesay.errors import PictureError, SetupError, UsageError, missing_extra
 from seesay.files import check_destination, replacing, save_text
-from seesay.models.loading import find_captioner
+from seesay.models.loading import find_captioner, is_smolvlm
 from seesay.models.smolvlm.adapter import MANIFEST, WEIGHTS, Manifest, Prompt
 from seesay.pictures import cause_of
 from seesay.progress import note, progress
@@ -32,7 +32,7 @@ def tune(pictures: Sequence[CaptionedPicture], out: Path, recipe: Recipe, device
     training, validation = set_aside(_captioned(pictures), recipe)
     _prepare(out)
     base, start = find_captioner(recipe.model)
-    if base.settings().get("model_type") != "idefics3":
+    if not is_smolvlm(base):
         raise UsageError(f"{base.name}: only SmolVLM and its adapters can be tuned")
     prompt = start.manifest.prompt if start else replace(_PROMPT, side=recipe.side)
     weights = load_file(start.weights) if start else {}
