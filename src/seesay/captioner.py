@@ -19,7 +19,7 @@ from seesay.options import Options
 from seesay.pictures import Picture, PictureSource, read_picture
 from seesay.runtime import pick_device, uses_int8
 from seesay.triage import SIDE, Triage
-from seesay.types import RECORD_FORMAT, Candidate, Caption, CaptionModel, Detections, Failure
+from seesay.types import RECORD_FORMAT, Candidate, Caption, CaptionModel, Detections, Detector, Failure
 
 MOST_CHARACTERS = 10_000
 _NOTHING_TO_SAY = "Seesay cannot make out what this picture shows."
@@ -35,7 +35,7 @@ class Captioner:
         self._int8 = is_smolvlm(self._base) and uses_int8(options.precision, self._device)
         vectors, vectors_name = load_vectors(options.vectors)
         detector = hub.find_source(options.detector or hub.DETECTOR)
-        self._detector = Detr(detector, self._device)
+        self._detector: Detector = Detr(detector, self._device)
         self._chooser = Chooser(self._detector.labels, vectors, options)
         self._triage = Triage(RapidReader())
         self._model: CaptionModel | None = None

@@ -17,10 +17,11 @@ from seesay.errors import SetupError, UsageError
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a path beside `target`, and rename it to `target` if the block ends well."""
-    draft = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
+    real = Path(os.path.realpath(target))  # A link stays a link.
+    draft = real.with_name(f".{uuid.uuid4().hex}{target.suffix}")
     try:
         yield draft
-        draft.replace(target)
+        draft.replace(real)
     except OSError as error:
         raise SetupError(f"{target}: cannot be written: {error.strerror or error}") from error
     finally:
@@ -28,11 +29,16 @@ def replacing(target: Path) -> Iterator[Path]:
             draft.unlink()
 
 
-def check_destination(target: Path, inputs: Iterable[Path | None]) -> None:
-    """Find out before the slow work whether `target` can be written."""
+def check_destination(target: Path, inputs: Iterable[Path | None], *suffixes: str) -> None:
+    """Find out before the slow work whether `target` can be written.
+
+    The suffixes guard an input that took the place of a forgotten name, as in `--wav *.jpg`.
+    """
     try:
-        if target.is_dir():
-            raise UsageError(f"{target}: is a folder. Name a file.")
+        if target.exists() and not target.is_file():
+            raise UsageError(f"{target}: is a folder or a device. Name a file.")
+        if target.suffix.lower() not in suffixes:
+            raise UsageError(f"{target}: the file to write must end in {' or '.join(suffixes)}")
         if target.exists() and any(path and path.exists() and target.samefile(path) for path in inputs):
             raise UsageError(f"{target}: is one of the inputs. Name another file to write.")
         tempfile.TemporaryFile(dir=target.parent).close()

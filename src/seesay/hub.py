@@ -58,7 +58,7 @@ class Source:
 
 def find_source(model: str) -> Source:
     """`model` is a folder, `owner/name` on the hub, or `owner/name@revision`."""
-    folder = Path(model).expanduser()
+    folder = Path(model)
     if folder.is_dir():
         return Source(model, fingerprint(*sorted(path for path in folder.rglob("*") if path.is_file())), folder)
     named = _HUB_NAME.fullmatch(model)

@@ -32,6 +32,8 @@ class Options:
             if getattr(self, name) not in get_args(allowed):
                 raise UsageError(f"{name} must be one of {', '.join(get_args(allowed))}, not {getattr(self, name)!r}")
         for name in ("model", "detector", "vectors"):
+            if getattr(self, name) == "":
+                raise UsageError(f"{name} is empty. Name one, or leave the option out.")
             if getattr(self, name) is not None:
                 object.__setattr__(self, name, os.fspath(getattr(self, name)))
         widths = [self.beams] if isinstance(self.beams, int) else list(self.beams)

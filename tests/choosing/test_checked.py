@@ -1,8 +1,11 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from seesay import Detection, Options
 from seesay.choosing import Chooser
 from seesay.decoding import Draft, Standing
+from seesay.words.nouns import spans_of
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +66,12 @@ def test_a_weak_detection_confirms_nothing(chooser):
         ("cow", "A herd of sheep grazing.", "A herd of animals grazing."),
         ("cow", "A white sheep grazing.", "A white animal grazing."),
         ("bench", "An armchair outside.", "A seat outside."),
+        ("truck", "A passenger train on the tracks.", "A vehicle on the tracks."),
+        ("car", "A red double decker bus.", "A red vehicle."),
+        ("dog", "A large polar bear.", "A large animal."),
+        ("horse", "A black and white sheep in a field.", "A black and white animal in a field."),
+        ("horse", "The sheep is grazing.", "The animal is grazing."),
+        ("person horse", "A man feeding cows.", "A man feeding animals."),
     ],
 )
 def test_near_kin_get_the_general_word(chooser, sure, detected, caption, expected):
@@ -89,3 +98,38 @@ def test_near_kin_get_the_general_word(chooser, sure, detected, caption, expecte
 )
 def test_the_rule_of_the_search(chooser, sure, text, standing):
     assert chooser.rule(sure("dog"))(text) is standing
+
+
+@pytest.mark.parametrize(
+    ("detected", "caption"),
+    [("dog", "A cat and a bird."), ("person laptop", "A man watching tv."), ("backpack", "A piece of luggage.")],
+)
+def test_no_general_word_where_it_would_be_wrong(chooser, sure, detected, caption):
+    assert chooser.rule(sure(*detected.split()))(caption) is Standing.BARRED
+
+
+@pytest.mark.parametrize(
+    "caption",
+    [
+        "An orange and white cat on a rug.",
+        "An orange, white and black flag.",
+        "A baby monkey by a couple of trees.",
+        "A bird's nest by a train station.",
+        "A row of labeled jars.",
+    ],
+)
+def test_no_beginning_of_a_true_caption_is_barred(chooser, sure, caption):
+    rule = chooser.rule(sure("cat"))
+    assert rule(caption) is Standing.FINE
+    assert [span[0] for span in spans_of(caption) if rule(caption[: span.end()]) is Standing.BARRED] == []
+
+
+WORDS = ["a", "an", "two", "and", "on", "baby", "orange", "passenger", "carrot", "cake", "cat", "dogs", "train", "tv"]
+
+
+@given(st.lists(st.sampled_from(WORDS), min_size=1, max_size=7), st.sets(st.sampled_from(["cow", "donut", "bus"])))
+def test_what_the_rule_lets_through_ends_with_nothing_unconfirmed(chooser, sure, words, detected):
+    text, objects = f"A {' '.join(words)}.", sure(*detected)
+    if chooser.rule(objects)(text) is Standing.FINE:
+        for candidate in chooser.rank([Draft(text, -1.0)], objects):
+            assert "unconfirmed" not in [mention.verdict for mention in candidate.mentions]

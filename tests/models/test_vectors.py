@@ -21,6 +21,8 @@ def own_cache(tmp_path, monkeypatch):
     [
         ("glove.txt", GLOVE),
         ("windows.txt", b"\xef\xbb\xbf" + GLOVE.replace(b"\n", b"\r\n")),
+        ("untidy.txt", GLOVE + b"\n. . . 1 1 1\n\n"),
+        ("marked.vec", b"\xef\xbb\xbf5 3\n" + GLOVE),
         ("word2vec.vec", b"5 3\n" + GLOVE),
         ("text-called.bin", b"5 3\n" + GLOVE),
         ("word2vec.bin", BINARY),

@@ -35,9 +35,7 @@ class Chooser:
             candidates = self._checked(drafts, evidence)
         else:
             candidates = [
-                _candidate(
-                    text, self._paper_parts(text, objects) if self._paper else {"likelihood": mean}, evidence, mean
-                )
+                _candidate(text, self._paper(text, objects) if self._paper else {"likelihood": mean}, evidence, mean)
                 for text, mean in distinct(drafts)
             ]
         candidates.sort(key=lambda candidate: -candidate.score)
@@ -47,15 +45,10 @@ class Chooser:
         """Anyone's captions, unchanged, best first. Ties keep their order."""
         evidence = Evidence(self._things, objects)
         candidates = [
-            _candidate(
-                text, self._paper_parts(text, objects) if self._paper else _support(evidence.mentions(text)), evidence
-            )
+            _candidate(text, self._paper(text, objects) if self._paper else _support(evidence.mentions(text)), evidence)
             for text in captions
         ]
         return sorted(candidates, key=lambda candidate: -candidate.score)
-
-    def _paper_parts(self, text: str, objects: Detections) -> dict[str, float]:
-        return self._paper.parts(text, {seen.label for seen in objects}) if self._paper else {}
 
     def _checked(self, drafts: Sequence[Draft], evidence: Evidence) -> list[Candidate]:
         as_written = {draft.text for draft in drafts}

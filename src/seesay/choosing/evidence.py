@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from seesay.decoding import Standing
 from seesay.types import Detections, Mention
 from seesay.words.nouns import tag, tokens_of
-from seesay.words.sentences import is_finished, quotes_writing, replace_words
+from seesay.words.phrases import with_general_word
+from seesay.words.sentences import is_finished, quotes_writing
 from seesay.words.things import Claim, Things
 
 FOUND = 0.8
 """The confidence from which an object counts as found, unless its class is listed below."""
 FOUND_BY_CLASS: dict[str, float] = {}
+_LEAVES_OPEN = {"and", "or", ",", "'s", "'", "of"}
 
 
 class Evidence:
@@ -30,9 +32,9 @@ class Evidence:
             return Standing.BARRED
         claims = self._things.claims(text)
         for claim in self._unconfirmed(claims):
-            if not self._general_word(claim, claims):
-                # The next word may still change its meaning: "man" to "mannequin", "train" to "train station".
-                is_open = not is_finished(text) and len(tokens_of(text[claim.noun.end :])) == 0
+            if not self._generalise(text, claim, claims):
+                # What follows may still change its meaning: "man" to "mannequin", "orange and" to "orange and white".
+                is_open = _LEAVES_OPEN.issuperset(tokens_of(text[claim.noun.end :]))
                 return Standing.RISKY if is_open else Standing.BARRED
         return Standing.RISKY if not is_finished(text) and self._heads_for_trouble(text) else Standing.FINE
 
@@ -40,10 +42,7 @@ class Evidence:
         """With the general word wherever the caption names one thing and the detector found its near kin."""
         claims = self._things.claims(text)
         for claim in reversed(self._unconfirmed(claims)):
-            if word := self._general_word(claim, claims):
-                noun = claim.noun
-                is_plural = noun.plural or _is_many(text, claim)
-                text = replace_words(text, noun.start, noun.end, f"{word}s" if is_plural else word)
+            text = self._generalise(text, claim, claims) or text
         return text
 
     def _mention(self, text: str, claim: Claim) -> Mention:
@@ -58,12 +57,15 @@ class Evidence:
     def _unconfirmed(self, claims: list[Claim]) -> list[Claim]:
         return [claim for claim in claims if claim.binding and not self._found_among(claim.labels)]
 
-    def _general_word(self, claim: Claim, claims: list[Claim]) -> str | None:
-        """Kin that the caption names too is taken: one dog does not back "an animal and a dog"."""
+    def _generalise(self, text: str, claim: Claim, claims: list[Claim]) -> str | None:
+        """A detection backs one noun only: one dog is not "an animal and a dog", nor "an animal and an animal"."""
+        general = self._things.general_word
+        word = general(claim.labels[0])
         spare = self.found.keys() - {label for other in claims for label in other.labels}
-        word = self._things.general_word(claim.labels[0])
-        is_swappable = claim.noun.lemma != "horseback"
-        return word if is_swappable and word and word in map(self._things.general_word, spare) else None
+        rivals = [other for other in self._unconfirmed(claims) if general(other.labels[0]) == word]
+        if word and word in map(general, spare) and len(rivals) == 1:
+            return with_general_word(text, claim.noun, word)
+        return None
 
     def _heads_for_trouble(self, text: str) -> bool:
         """Whether the text ends in the start of an absent thing's name, like "fris" or "tennis"."""
@@ -72,13 +74,3 @@ class Evidence:
             return False
         begun = self._things.labels_begun_by(last[0])
         return bool(begun) and not self._found_among(begun)
-
-
-def _is_many(text: str, claim: Claim) -> bool:
-    """For nouns whose plural does not show: cattle, luggage, some sheep."""
-    if claim.noun.lemma not in ("sheep", "cattle", "luggage", "broccoli"):
-        return False
-    for word in reversed(tokens_of(text[: claim.noun.start])):
-        if tag(word) != "JJ" or word in ("several", "many", "few"):
-            return word not in ("a", "an", "one")
-    return True

@@ -1,8 +1,8 @@
 """The score of Misawa, Morizumi and Yamashita (2023), sections 2.5 and 2.6."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
-from seesay.types import WordVectors
+from seesay.types import Detections, WordVectors
 from seesay.words.nouns import NounFinder
 
 
@@ -14,13 +14,13 @@ class PaperScore:
         self._table = vectors.table([label.lower() for label in labels])
         self._threshold = threshold
 
-    def parts(self, text: str, detected: Collection[str]) -> dict[str, float]:
+    def __call__(self, text: str, objects: Detections) -> dict[str, float]:
         """Each object noun's best similarity to a detected label, as its share of the mean."""
         best: list[tuple[str, float]] = []
         for noun in self._find_nouns(text):
             similarity = self._similarities(noun.lemma)
             if max(similarity.values()) >= self._threshold:
-                best.append((noun.lemma, max((similarity[label] for label in detected), default=0.0)))
+                best.append((noun.lemma, max((similarity[seen.label] for seen in objects), default=0.0)))
         parts = dict.fromkeys((word for word, _ in best), 0.0)
         for word, value in best:
             parts[word] += value / len(best)

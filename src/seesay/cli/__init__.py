@@ -6,9 +6,8 @@ import sys
 import typer
 
 from seesay.cli import caption, check, compare, evaluate, tune
-from seesay.cli.shared import printable
+from seesay.cli.shared import warn
 from seesay.errors import SeesayError
-from seesay.progress import note
 
 _COMMANDS = (caption.caption, check.check, evaluate.evaluate, compare.compare, tune.tune)
 
@@ -47,5 +46,5 @@ def main() -> None:
     try:
         app(prog_name="seesay")
     except SeesayError as error:
-        note(printable(f"seesay: {error}"))
+        warn(f"seesay: {error}")
         sys.exit(error.exit_code)

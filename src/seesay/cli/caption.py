@@ -12,7 +12,6 @@ from typer import Argument, Exit, Option
 from seesay.cli import shared
 from seesay.errors import PictureError, UsageError
 from seesay.options import Options, Precision, Select
-from seesay.progress import note
 
 if TYPE_CHECKING:
     from seesay.pictures import PictureSource
@@ -56,7 +55,7 @@ def caption(
     widths = tuple(map(int, re.findall(r"\d+", beams)))
     options = Options(model, detector, vectors, select, widths, threshold, neutral, device, precision)
     if wav:
-        check_destination(wav, map(Path, paths))
+        check_destination(wav, map(Path, paths), ".wav")
 
     is_alone = len(paths) + clipboard == 1 and not any(map(os.path.isdir, paths))
     count, failed, spoken = 0, 0, []
@@ -67,7 +66,7 @@ def caption(
         if isinstance(result, Failure):
             failed += 1
             said = f"{result.path}: {result.error}"
-            note(shared.printable(f"seesay: {said}"))
+            shared.warn(f"seesay: {said}")
         else:
             said = result.description if is_alone else f"{result.path}: {result.description}"
             if not as_json:

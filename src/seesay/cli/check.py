@@ -83,7 +83,7 @@ def _audit(pictures: "list[CaptionedPicture]", options: Options, as_json: bool) 
     for failure in failures:
         if as_json:
             shared.show_record(failure.to_dict())
-        note(shared.printable(f"seesay: {failure.path}: {failure.error}"))
+        shared.warn(f"seesay: {failure.path}: {failure.error}")
     total = sum(len(picture.captions) for picture in pictures)
     note(
         f"Captions: {total}. Naming something that was not found: {len(suspects)}. Pictures not read: {len(failures)}."

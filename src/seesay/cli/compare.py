@@ -1,14 +1,13 @@
 """`seesay compare`."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from seesay.cli.evaluate import AsJson, Meteor, Objects, References, Subset, Synonyms
-from seesay.cli.shared import Split
+from seesay.cli.shared import Images, Split, warn
 
 
 def compare(
@@ -22,7 +21,7 @@ def compare(
     meteor: Meteor = None,
     report: Annotated[Path, Option(metavar="FILE", help="Where to write the HTML report.")] = Path("comparison.html"),
     no_report: Annotated[bool, Option("--no-report", help="Print the figures only.")] = False,
-    images: Annotated[Path | None, Option(metavar="DIR", help="The pictures, if not beside the references.")] = None,
+    images: Images = None,
     pictures: Annotated[int, Option(min=0, metavar="N", help="The most pictures that the report shows.")] = 500,
     resamples: Annotated[int, Option(min=100, max=100_000, metavar="N", help="For the intervals and the test.")] = 2000,
     seed: Annotated[int, Option(min=0, metavar="N", help="Of the resampling.")] = 0,
@@ -37,7 +36,7 @@ def compare(
 
     objects = objects or []
     if not no_report:
-        check_destination(report, [*results, references, synonyms, *objects])
+        check_destination(report, [*results, references, synonyms, *objects], ".html", ".htm")
     evaluation = evaluate_files(
         results,
         references,
@@ -50,7 +49,7 @@ def compare(
         meteor=meteor,
     )
     for note in evaluation.notes:
-        print(note, file=sys.stderr)
+        warn(note)
     columns = compare_systems(evaluation, resamples=resamples, seed=seed)
     if as_json:
         print(json.dumps(comparison_json(evaluation, columns, resamples, seed)))
@@ -58,4 +57,4 @@ def compare(
         print(comparison_table(evaluation, columns))
     if not no_report:
         save_text(report, comparison_page(evaluation, columns, most_pictures=pictures, resamples=resamples))
-        print(f"Wrote {report}", file=sys.stderr)
+        warn(f"Wrote {report}")

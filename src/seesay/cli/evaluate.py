@@ -1,13 +1,12 @@
 """`seesay evaluate`, and the options that it shares with `seesay compare`."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from seesay.cli.shared import Split
+from seesay.cli.shared import Split, warn
 
 References = Annotated[Path, Argument(help="A dataset: a COCO, Karpathy, Flickr, CSV or JSON lines file, or a folder.")]
 Subset = Annotated[
@@ -41,18 +40,17 @@ def evaluate(
     """Score captions against references: BLEU, METEOR, ROUGE-L, CIDEr-D and CHAIR."""
     from seesay.files import check_destination, save_text
     from seesay.reports.evaluation import evaluate_files
-    from seesay.reports.per_picture import check_format, per_picture_text
+    from seesay.reports.per_picture import SEPARATORS, per_picture_text
     from seesay.reports.summaries import evaluation_json, evaluation_table
 
     objects = objects or []
     if per_picture:
-        check_format(per_picture)
-        check_destination(per_picture, [results, references, synonyms, *objects])
+        check_destination(per_picture, [results, references, synonyms, *objects], *SEPARATORS)
     evaluation = evaluate_files(
         [results], references, split=split, subset=subset, objects=objects, synonyms=synonyms, meteor=meteor
     )
     for note in evaluation.notes:
-        print(note, file=sys.stderr)
+        warn(note)
     print(json.dumps(evaluation_json(evaluation)) if as_json else evaluation_table(evaluation))
     if per_picture:
         save_text(per_picture, per_picture_text(evaluation, per_picture))

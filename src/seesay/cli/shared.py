@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from seesay.options import Device
+from seesay.progress import note
 
 Detector = Annotated[str | None, Option(metavar="NAME", help="A DETR detector: a folder, or owner/name on the hub.")]
 Vectors = Annotated[str | None, Option(metavar="FILE", help="Word vectors: a word2vec or GloVe file, or an encoder.")]
@@ -30,6 +31,10 @@ def printable(line: str) -> str:
 
 def show(*lines: str) -> None:
     print(*map(printable, lines), sep="\n", flush=True)
+
+
+def warn(line: str) -> None:
+    note(printable(line))
 
 
 def show_record(record: dict[str, Any]) -> None:

@@ -36,8 +36,8 @@ def tune(
     changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     settings = replace(read_recipe(recipe) if recipe else Recipe(), **changes)
     pictures = read_dataset(dataset, images=images, split=split)
-    if split is None and any(picture.split == "train" for picture in pictures):
-        pictures = read_dataset(dataset, images=images, split="train")
-        note(f"Using the dataset's train split: {len(pictures)} pictures.")
-    tuning.tune(pictures, out, settings, device)
+    kept = [picture for picture in pictures if split or picture.split not in ("val", "test")]
+    if len(kept) < len(pictures):
+        note(f"Leaving out the {len(pictures) - len(kept)} pictures of the dataset's validation and test splits.")
+    tuning.tune(kept, out, settings, device)
     note(f"Done. Use it with: seesay --model {out} PICTURE")

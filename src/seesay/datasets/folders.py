@@ -41,8 +41,13 @@ def split_in_name(name: str) -> str | None:
 
 def split_of_file(path: Path) -> str | None:
     """The split that `captions_val2014.json` or `val/metadata.jsonl` holds."""
-    folder = path.absolute().parent.name
-    return split_in_name(path.name) or (split_named(folder) if re.fullmatch(_SPLIT, folder, re.IGNORECASE) else None)
+    return split_in_name(path.name) or _split_of_folder(path.absolute().parent.name)
+
+
+def _split_of_folder(name: str) -> str | None:
+    """`train` and `val2014` are splits; `train station` is not."""
+    found = re.fullmatch(rf"{_SPLIT}\d*", name, re.IGNORECASE)
+    return split_named(found[1]) if found else None
 
 
 def listed_splits(folder: Path) -> dict[str, str]:
@@ -78,7 +83,7 @@ def read_sidecars(folder: Path) -> list[CaptionedPicture]:
             if sidecar := sidecars.get(name) or sidecars.get(path.stem):
                 captions = Row(sidecar, "text", {"caption": read_text(sidecar).split("\n")}).captions()
             relative = path.relative_to(folder)
-            split = split_in_name(relative.parts[0]) if len(relative.parts) > 1 else None
+            split = _split_of_folder(relative.parts[0]) if len(relative.parts) > 1 else None
             pictures.append(CaptionedPicture(relative.as_posix(), relative.as_posix(), path, tuple(captions), split))
     return pictures
 

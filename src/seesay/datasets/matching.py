@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from seesay.datasets.records import CaptionedPicture, Result
 from seesay.datasets.text import counted, some_of
@@ -50,6 +50,11 @@ class PictureIndex:
         return None
 
 
+def _folders_differ(result: Result, picture: CaptionedPicture) -> bool:
+    folders = {PureWindowsPath(name).parent.name for name in (result.file_name, picture.file_name)}
+    return len(folders - {""}) == 2
+
+
 @dataclass(frozen=True)
 class Matched:
     pictures: list[CaptionedPicture]
@@ -80,6 +85,11 @@ def match_results(
                 doubled.append(result.name)
             else:
                 found[position] = result
+        if moved := [result.name for position, result in found.items() if _folders_differ(result, pictures[position])]:
+            notes.append(
+                f"{source}: {counted(len(moved), 'result')} matched by file name alone, since the references name "
+                f"other folders ({some_of(moved)}). Make sure that these are the same pictures."
+            )
         missing = [pictures[position].name for position in described if position not in found]
         faults = [
             f"{cause} for {counted(len(names), 'picture')} ({some_of(names)})"

@@ -8,8 +8,7 @@ from seesay.datasets.records import Result
 from seesay.datasets.tables import table_rows
 from seesay.datasets.text import holds_json, parse_json, read_text, some_of
 from seesay.errors import UsageError
-
-NEWEST_FORMAT = 1
+from seesay.types import RECORD_FORMAT
 
 
 def read_results(path: Path | str) -> list[Result]:
@@ -27,9 +26,9 @@ def _result(row: Row) -> Result:
     signature = row.cells.get("signature")
     if not isinstance(signature, dict):
         signature = None
-    elif (version := as_id(signature.get("format", NEWEST_FORMAT))) not in map(str, range(NEWEST_FORMAT + 1)):
+    elif (version := as_id(signature.get("format", RECORD_FORMAT))) not in map(str, range(RECORD_FORMAT + 1)):
         raise row.error(
-            f"is in format {some_of([version])}, and this Seesay reads up to {NEWEST_FORMAT}. Upgrade Seesay."
+            f"is in format {some_of([version])}, and this Seesay reads up to {RECORD_FORMAT}. Upgrade Seesay."
         )
     identifier, file_name = row.picture()
     captions = [] if row.cells.get("error") else row.captions()

@@ -14,7 +14,7 @@ _FILE_SUFFIXES = {".bin", ".bz2", ".gz", ".txt", ".vec"}
 
 
 def find_captioner(name: str | None) -> tuple[hub.Source, Adapter | None]:
-    folder = OUR_ADAPTER if name is None else Path(name).expanduser()
+    folder = OUR_ADAPTER if name is None else Path(name)
     if name is None or (folder / MANIFEST).exists():
         adapter = read_adapter(folder)
         return hub.find_source(adapter.manifest.base), adapter
@@ -36,7 +36,7 @@ def load_captioner(source: hub.Source, adapter: Adapter | None, int8: bool, devi
 
 def load_vectors(name: str | None) -> tuple[WordVectors, str]:
     """With their name and revision."""
-    path = Path(name or hub.VECTORS).expanduser()
+    path = Path(name or hub.VECTORS)
     if path.is_file():
         return FileVectors(path), f"{name}@{hub.fingerprint(path)}"
     if path.suffix.lower() in _FILE_SUFFIXES and not path.is_dir():

@@ -1,8 +1,9 @@
 """Word vectors, from a sentence encoder or from a word2vec or GloVe file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -87,6 +88,18 @@ class FileVectors:
         return None
 
 
+def _regular_copy(lines: Iterable[bytes], target: Path) -> Path:
+    """gensim fails on empty lines, and on keys that hold spaces, such as ". . ."."""
+    width = 0
+    with target.open("wb") as copy:
+        for fields in filter(None, map(bytes.split, lines)):
+            width = width or len(fields) - 1
+            if len(fields) <= width:
+                raise ValueError(f"the line of {fields[0].decode(errors='replace')} has fewer than {width} numbers")
+            copy.write(b"_".join(fields[:-width]) + b" " + b" ".join(fields[-width:]) + b"\n")
+    return target
+
+
 def _convert(path: Path, folder: Path) -> None:
     from gensim.models import KeyedVectors
     from gensim.utils import open as open_unpacked
@@ -96,11 +109,15 @@ def _convert(path: Path, folder: Path) -> None:
     try:
         with open_unpacked(name, "rb") as file:
             first, second = file.readline(100_000), file.read(4096)
-        has_header = re.fullmatch(rb"\d+ \d+\s*", first) is not None
+        has_header = re.fullmatch(rb"(?:\xef\xbb\xbf)?\d+ \d+\s*", first) is not None
         is_binary = has_header and re.match(rb"\S+(?: [-+.\deE]+)+ *(?:\r?\n|\Z)", second) is None
+        if not is_binary:
+            with open_unpacked(name, "rb") as file:
+                name = str(_regular_copy(islice(file, has_header, None), folder / "regular.txt"))
         loaded = KeyedVectors.load_word2vec_format(
-            name, binary=is_binary, no_header=not has_header, unicode_errors="replace"
+            name, binary=is_binary, no_header=not is_binary, unicode_errors="replace"
         )
+        (folder / "regular.txt").unlink(missing_ok=True)
         if not loaded.vectors.size or not np.isfinite(loaded.vectors.sum()):
             raise ValueError("it holds no numbers, or some that are not finite")
     except Exception as error:  # gensim and the decompressors raise many kinds.

@@ -7,21 +7,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from seesay.errors import UsageError
 from seesay.reports.evaluation import Evaluation
 
-_SEPARATORS = {".csv": ",", ".tsv": "\t", ".jsonl": None}
+SEPARATORS = {".csv": ",", ".tsv": "\t", ".jsonl": None}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-
-
-def check_format(target: Path) -> None:
-    if target.suffix.lower() not in _SEPARATORS:
-        raise UsageError(f"{target}: --per-picture writes a file that ends in one of {', '.join(_SEPARATORS)}")
 
 
 def per_picture_text(evaluation: Evaluation, target: Path) -> str:
     rows = list(_rows(evaluation))
-    separator = _SEPARATORS[target.suffix.lower()]
+    separator = SEPARATORS[target.suffix.lower()]
     if separator is None:
         signatures = evaluation.systems[0].scores.signatures
         return "".join(json.dumps(row | {"signatures": signatures}) + "\n" for row in rows)

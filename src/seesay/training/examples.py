@@ -40,18 +40,22 @@ def set_aside(
     return shuffled[held:], shuffled[:held]
 
 
+def as_sentence(caption: str) -> str:
+    return tidy(" ".join(caption.split()).rstrip("!?"))
+
+
 def examples_of(
     pictures: Sequence[CaptionedPicture], entries: Sequence[Path], prompt: Prompt, recipe: Recipe
 ) -> list[Example]:
-    captions = [
-        tuple(tidy(" ".join(text.split())) for text in picture.captions[:MOST_CAPTIONS]) for picture in pictures
-    ]
+    if not pictures:
+        return []
+    captions = [tuple(as_sentence(text) for text in picture.captions[:MOST_CAPTIONS]) for picture in pictures]
     rarity = rarity_among(map(tokens_of, texts) for texts in captions)
     objects = [prompt.objects(read_entry(entry)[1]) for entry in entries]
     subjects = [labels[0][0] if labels else "" for labels in objects]
     frequency = Counter(subjects)
     shares = [frequency[subject] ** -recipe.balance for subject in subjects]
-    mean_share = fmean(shares or [1])
+    mean_share = fmean(shares)
     return [
         Example(entry, labels, texts, tuple(share / mean_share * weight for weight in _typical(texts, rarity, recipe)))
         for entry, labels, texts, share in zip(entries, objects, captions, shares, strict=True)

@@ -19,15 +19,20 @@ class Recipe:
     seed: int = 0
     validation: float = 0.1
     limit: int | None = None
-    rank: int = 8
-    side: int = 384
+    rank: int | None = None
+    side: int | None = None
     label_noise: float = 0.3
     consensus: float = 0.5
     balance: float = 0.0
 
     def __post_init__(self) -> None:
-        whole = {"epochs": (1, 1000), "batch": (1, 1024), "seed": (0, 2**32), "rank": (1, 256), "side": (64, 1024)}
-        whole |= {} if self.limit is None else {"limit": (1, 10**9)}
+        whole = {
+            "epochs": (1, 1000),
+            "batch": (1, 1024),
+            "seed": (0, 2**32),
+        }
+        optional = {"limit": (1, 10**9), "rank": (1, 256), "side": (64, 1024)}
+        whole |= {name: bounds for name, bounds in optional.items() if getattr(self, name) is not None}
         real = {
             "rate": (1e-7, 0.1),
             "validation": (0, 0.5),
@@ -40,7 +45,7 @@ class Recipe:
             if type(value) not in ((int,) if name in whole else (int, float)) or not least <= value <= most:
                 kind = "a whole number" if name in whole else "a number"
                 raise UsageError(f"{name} must be {kind} from {least} to {most}, not {value!r}")
-        if self.side % 64:
+        if self.side and self.side % 64:
             raise UsageError(f"side must be a multiple of 64, not {self.side}")
         if not all(isinstance(name, str | None) for name in (self.model, self.detector)):
             raise UsageError("model and detector must be names in quotes")

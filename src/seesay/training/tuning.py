@@ -17,12 +17,14 @@ from seesay.models.smolvlm.adapter import MANIFEST, WEIGHTS, Manifest, Prompt
 from seesay.pictures import cause_of
 from seesay.progress import note, progress
 from seesay.runtime import pick_device, uses_int8
-from seesay.training.examples import examples_of, set_aside
+from seesay.training.examples import as_sentence, examples_of, set_aside
 from seesay.training.features import FeatureCache
 from seesay.training.recipe import Recipe
+from seesay.words.sentences import is_one_sentence
 
 CHECKPOINT = "checkpoint.safetensors"
-_PROMPT = Prompt(question="Objects: {objects}. A short image caption:", opening="")
+_RANK = 8
+_PROMPT = Prompt(side=384, question="Objects: {objects}. A short image caption:", opening="")
 
 
 def tune(pictures: Sequence[CaptionedPicture], out: Path, recipe: Recipe, device: str = "auto") -> None:
@@ -34,9 +36,11 @@ def tune(pictures: Sequence[CaptionedPicture], out: Path, recipe: Recipe, device
     base, start = find_captioner(recipe.model)
     if not is_smolvlm(base):
         raise UsageError(f"{base.name}: only SmolVLM and its adapters can be tuned")
-    prompt = start.manifest.prompt if start else replace(_PROMPT, side=recipe.side)
+    prompt = start.manifest.prompt if start else replace(_PROMPT, side=recipe.side or _PROMPT.side)
     weights = load_file(start.weights) if start else {}
-    rank = next((len(matrix) for name, matrix in weights.items() if name.endswith(".down")), recipe.rank)
+    rank = next((len(matrix) for name, matrix in weights.items() if name.endswith(".down")), recipe.rank or _RANK)
+    if (recipe.rank or rank, recipe.side or prompt.side) != (rank, prompt.side):
+        raise UsageError(f"An adapter keeps its rank and side. For others, start from --model {hub.CAPTIONER}")
     recipe = replace(recipe, rank=rank, side=prompt.side)
 
     detector = hub.find_source(recipe.detector or hub.DETECTOR)
@@ -77,6 +81,12 @@ def _captioned(pictures: Sequence[CaptionedPicture]) -> list[CaptionedPicture]:
         raise UsageError("The dataset has no captions.")
     if len(captioned) < len(pictures):
         note(f"Leaving out {len(pictures) - len(captioned)} pictures that have no caption.")
+    texts = [as_sentence(text) for picture in captioned for text in picture.captions]
+    if unfit := [text for text in texts if not is_one_sentence(text)]:
+        fault = f"{len(unfit)} of {len(texts)} captions are not one plain sentence, the only kind that Seesay writes"
+        if len(unfit) > len(texts) / 2:
+            raise UsageError(f"{fault}. The first is: {unfit[0][:200]}")
+        note(f"{fault}. They are learned from, but cannot be written as they stand.")
     return captioned
 
 
@@ -87,7 +97,7 @@ def _prepare(out: Path) -> None:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise SetupError(f"{out}: cannot be made: {error.strerror}") from error
-    check_destination(out / WEIGHTS, ())
+    check_destination(out / WEIGHTS, (), ".safetensors")
 
 
 def _look_at(pictures: Sequence[CaptionedPicture], cache: FeatureCache) -> list[Path]:

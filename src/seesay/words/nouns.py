@@ -4,16 +4,19 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import NamedTuple
 
 _TOKEN = re.compile(r"[^\W_]+|['\u2019]s\b|[^\s\w-]")
 _IRREGULAR = {"people": "person", "children": "child", "mice": "mouse", "geese": "goose", "oxen": "ox", "feet": "foot"}
-_PLURAL_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("ses", ""), ("men", "man"))
+_PLURAL_ENDINGS = [("s", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("sses", "s"), ("men", "man")]
+_PLURAL_ENDINGS += [(f"{end}es", end) for end in ("s", "x", "z", "ch", "sh", "o")]
 _ALSO_ADJECTIVES = {"orange", "remote", "adult", "male", "female", "teen"}
 _ALSO_VERBS = {"bear", "bike", "book", "bowl", "coach", "cook", "duck", "nurse", "plant", "sink", "ski", "skis"}
-_ALSO_VERBS |= {"skateboard", "snowboard", "tie", "train", "surfboard", "cycle", "bat", "ship"}
+_ALSO_VERBS |= {"skateboard", "snowboard", "tie", "train", "surfboard", "cycle", "bat", "ship", "dove"}
 _SUBJECTS = {"he", "she", "they", "who", "man", "woman", "person", "boy", "girl", "child", "player", "boat", "sun"}
 _AFTER_VERBS = {"DT", "PRP$", "RP", "IN", "RB"}
+_BEFORE_INFINITIVES = {"about", "attempting", "how", "learning", "learns", "preparing", "ready", "tries", "trying"}
 _BEFORE_COLOURS = {"is", "are", "in", "painted", "wearing", "bright", "dark", "deep", "glowing", "very"}
 _PARTS = {"control", "controls", "controller", "slice", "slices", "wedge", "wedges", "half", "halves"}
 
@@ -32,7 +35,7 @@ def _tags() -> dict[str, str]:
 
     TextBlob's tagger looks words up in this same list, but importing it takes over a second.
     """
-    listing = distribution("textblob").locate_file("textblob/en/en-lexicon.txt").read_text(encoding="utf-8")
+    listing = Path(str(distribution("textblob").locate_file("textblob/en/en-lexicon.txt"))).read_text(encoding="utf-8")
     return dict(re.findall(r"(?m)^([a-z]+) (\S+)", listing))
 
 
@@ -47,6 +50,10 @@ def in_dictionary(word: str) -> bool:
     return word in _tags()
 
 
+def spans_of(text: str) -> list[re.Match[str]]:
+    return list(_TOKEN.finditer(text))
+
+
 def tokens_of(text: str) -> list[str]:
     return _TOKEN.findall(text.lower())
 
@@ -59,7 +66,7 @@ class NounFinder:
         self._longest = max(phrase.count(" ") for phrase in self._known) + 1
 
     def __call__(self, text: str) -> list[Noun]:
-        spans = list(_TOKEN.finditer(text))
+        spans = spans_of(text)
         words = [span[0].lower() for span in spans]
         nouns, at = [], 0
         while at < len(words):
@@ -96,7 +103,8 @@ def _is_noun(words: list[str], at: int, lemma: str, known: bool) -> bool:
         return not (describes or in_list or ends_list or before in _BEFORE_COLOURS)
     if lemma in _ALSO_VERBS:
         has_subject = not _SUBJECTS.isdisjoint(_singular_forms(before)) and tag(after) in _AFTER_VERBS
-        if has_subject or (before == "to" and not word.endswith("s")):
+        is_infinitive = before == "to" and not word.endswith("s") and words[at - 2] in _BEFORE_INFINITIVES
+        if has_subject or is_infinitive:
             return False
     if known:
         return True

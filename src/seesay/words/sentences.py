@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from seesay.words.nouns import tag
 
+_MOST_WORDS = 40
 _WORD = re.compile(r"[^\W_]+(?:['\u2019-][^\W_]+)*")
 _PLAIN = re.compile(r"(?:\w(?:\w|['\u2019-]|,? |[,.]\d|\. )*(?:[,.]| \.|\.\.)?)?")
 _ABBREVIATION = re.compile(r"\b(?:St|Mt|Mr|Mrs|Ms|Dr|[A-Z])\.$")
@@ -13,8 +14,9 @@ _LEAVES_HANGING = {"a", "an", "the", "and", "or", "but", "of", "with", "to", "at
 _LEAVES_HANGING |= {"is", "are", "has", "have", "that", "which", "who", "while", "his", "its", "their", "some", "very"}
 _LEAVES_HANGING |= {"next", "near", "atop", "wearing", "holding", "carrying"}
 _QUOTES = re.compile(
-    r"\b(?:says|saying|(?:that|which|sign) (?:say|reads?)|sign reading|the (?:words?|text|name|title|letters|phrase)"
-    r"|titled|labell?ed|named|called|written)\b",
+    r"\b(?:says|(?:that|which) (?:say|reads?)|(?:sign|banner|label|poster|shirt|screen|text)s? (?:say|read)(?:s|ing)?"
+    r"|the (?:words?|text|name|title|letters|phrase)|titled|named|called"
+    r"|(?<!hand )(?<!of )(?<!a )(?:labell?ed|written))\b",
     re.IGNORECASE,
 )
 
@@ -27,13 +29,17 @@ def can_go(text: str) -> bool:
     """Whether `text` is, or can become, a plain sentence that does not repeat itself."""
     words = _WORD.findall(text.lower())
     triples = list(zip(words, words[1:], words[2:], strict=False))
-    # The last word may be half spelled: "in in" may become "in India".
-    whole = words if is_finished(text) else words[:-1]
-    if len(set(triples)) < len(triples) or any(a == b for a, b in pairwise(whole)):
+    if len(set(triples)) < len(triples) or any(a == b for a, b in pairwise(words)):
         return False
     if is_finished(text) and (len(words) < 2 or words[-1] in _LEAVES_HANGING):
         return False
     return _PLAIN.fullmatch(text) is not None
+
+
+def is_one_sentence(text: str) -> bool:
+    """Whether the search could write all of `text`, which ends in a full stop."""
+    stops_early = any(is_finished(text[: stop.end()]) for stop in re.finditer(r"\.(?= )", text))
+    return can_go(text) and not stops_early and len(text.split()) <= _MOST_WORDS
 
 
 def quotes_writing(text: str) -> bool:
@@ -52,11 +58,3 @@ def tidy(text: str) -> str:
     """With a capital and one full stop."""
     text = text.strip(" .,")
     return f"{text[:1].upper()}{text[1:]}."
-
-
-def replace_words(text: str, start: int, end: int, new: str) -> str:
-    """Put `new` for text[start:end], and make "a" or "an" before it agree."""
-    if start == 0:
-        return new[:1].upper() + new[1:] + text[end:]
-    article = "n" if new[0] in "aeio" else ""  # Our only word in "u" is "utensil".
-    return re.sub(r"\b([Aa])n? $", rf"\1{article} ", text[:start]) + new + text[end:]

@@ -1,5 +1,6 @@
 """Matches a caption's nouns to the detector's labels, by a lexicon and, beyond it, by word vectors."""
 
+import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -13,9 +14,17 @@ from seesay.words.nouns import Noun, NounFinder, in_dictionary, tag, tokens_of
 SAME_THING = 0.8
 """From this similarity, a word outside the lexicon means what its nearest word inside does."""
 
-_MAKE_BELIEVE = {"toy", "stuffed", "plush", "model", "inflatable", "cartoon", "origami"}
-# A clock tower has a clock, and a banana tree or a pizza box may well show none.
-_STILL_THERE = {("clock", "tower")}
+_MAKE_BELIEVE = re.compile(
+    r"\b(?:toy|stuffed|plush|model|inflatable|cartoon|origami|gingerbread|roast(?:ed)?|grilled) "
+    r"(?:(?!(?:and|on|in|with|by|of|an?|the|\w+ing) )\w+ )?$",
+    re.IGNORECASE,
+)
+_DEPICTION = re.compile(
+    r"\b(?:painting|drawing|sketch|illustration|mural|statue|sculpture|carving)s? of ", re.IGNORECASE
+)
+_DENIAL = re.compile(r"\b(?:no|without) (?:(?:an?|any|other|visible) )*(?:\w+ or (?:an? )?)?$", re.IGNORECASE)
+_LIKENESS = re.compile(r"[- ](?:shaped|themed|dyed?)\b|-like\b", re.IGNORECASE)
+_AFTER_VERBS = {"IN", "RB", "RP", "TO", "JJ", "DT"}
 
 
 class Claim(NamedTuple):
@@ -54,9 +63,11 @@ class Things:
         self.names = {label.lower(): (label,) for label in labels if label not in self._may_name}
         self.names |= _labels_by_word(lexicon["names"], labels)
         self._senses = lexicon["senses"]
-        self._heads = frozenset(lexicon["other"]["heads"])
+        self._heads, self._describers, self._kindred, self._other_animals = (
+            frozenset(lexicon["other"][name]) for name in ("heads", "describers", "kindred", "animals")
+        )
         self._general = {label: word for word, kin in lexicon["kin"].items() for label in kin}
-        self._known = {*self.names, *self._may_name, *lexicon["other"]["things"]}
+        self._known = {*self.names, *self._may_name, *self._other_animals, *lexicon["other"]["things"]}
         self._find_nouns = NounFinder(self._known)
         self._vectors = vectors
         # A phrase's vector lies near each of its words, and wine is no wine glass.
@@ -66,18 +77,25 @@ class Things:
 
     def claims(self, text: str) -> list[Claim]:
         nouns, words = self._find_nouns(text), set(tokens_of(text))
+        has_animal = any(self._is_animal(noun.lemma) for noun in nouns)
+        depiction = _DEPICTION.search(text)
         claims = []
         for noun, following in zip(nouns, [*nouns[1:], None], strict=False):
-            meaning = self._meaning(noun.lemma)
-            before = tokens_of(text[max(0, noun.start - 24) : noun.start])[-2:]
-            if self._only_describes(text, noun, following) or "no" in before[-1:] or "without" in before:
+            before = text[max(0, noun.start - 48) : noun.start]
+            if self._only_describes(text, noun, following) or _DENIAL.search(before):
                 claims.append(Claim(noun, (), False))
                 continue
-            binding = meaning in self.names or not words.isdisjoint(self._senses.get(meaning, ()))
+            meaning = self._meaning(noun.lemma)
+            labels = self.names.get(meaning, ()) + self._may_name.get(meaning, ())
+            binding = (
+                meaning in self.names
+                or not words.isdisjoint(self._senses.get(meaning, ()))
+                or (meaning in self._kindred and not has_animal)
+            )
             # Vectors also join things that merely go together, so they bind only a name's unusual spellings.
-            binding = binding and (meaning == noun.lemma or not in_dictionary(noun.lemma))
-            labels = self.names.get(meaning) or self._may_name.get(meaning, ())
-            claims.append(Claim(noun, labels, binding and bool(labels) and _MAKE_BELIEVE.isdisjoint(before[-1:])))
+            is_guess = meaning != noun.lemma and in_dictionary(noun.lemma)
+            is_likeness = _MAKE_BELIEVE.search(before) or (depiction and depiction.end() <= noun.start)
+            claims.append(Claim(noun, labels, binding and bool(labels) and not is_guess and not is_likeness))
         return claims
 
     def labels_begun_by(self, start: str) -> list[str]:
@@ -88,21 +106,26 @@ class Things:
         """The word that covers `label` and its near kin."""
         return self._general.get(label)
 
+    def _is_animal(self, word: str) -> bool:
+        labels = self.names.get(word) or self._may_name.get(word, ())
+        return word in self._other_animals or "animal" in map(self.general_word, labels)
+
     def _only_describes(self, text: str, noun: Noun, following: Noun | None) -> bool:
         """English puts the thing itself last: a baby elephant is no baby, and a train station no train."""
-        if noun.plural:
-            return False
         rest = text[noun.end : noun.end + 32]
-        word, after = [*tokens_of(rest), "", ""][:2]
-        if following and not text[noun.end : following.start].strip(" -"):
-            if following.lemma in self.names or following.lemma == "animal":
-                return True
-            # "A man stands" and "a dog runs" only look like plurals.
-            word = following.lemma if not following.plural or tag(after) not in ("IN", "RB", "RP", "TO", "JJ") else ""
-        if word == "like" and not rest.startswith("-"):
+        if _LIKENESS.match(rest):
+            return True
+        if following is None or (noun.lemma, following.lemma) == ("clock", "tower"):
             return False
-        is_person = "person" in self.names.get(noun.lemma, ())
-        return word in self._heads and not is_person and (noun.lemma, word) not in _STILL_THERE
+        between = text[noun.end : following.start].strip(" -")
+        if between in ("'", "'s", "\u2019", "\u2019s") or (noun.plural and not between):
+            return following.lemma in self._heads and (bool(between) or following.lemma == "market")
+        after = [*tokens_of(text[following.end : following.end + 24]), ""][0]
+        # "A man stands" and "a girl surfing" only look like two nouns.
+        is_verb = following.lemma.endswith("ing") or (following.plural and tag(after) in _AFTER_VERBS)
+        if between or (is_verb and not self._is_animal(following.lemma)):
+            return False
+        return following.lemma in self.names or following.lemma in self._heads or noun.lemma in self._describers
 
     def _nearest_known(self, word: str) -> str:
         if word in self._known or (vector := self._vectors.vector(word)) is None:
