@@ -42,8 +42,8 @@ class Captioner:
         self._loading = threading.Lock()
         adapter = self._adapter and self._adapter.digest
         models = {"captioner": str(self._base), "adapter": adapter, "detector": str(detector), "vectors": vectors_name}
-        used = {"device": self._device, "precision": "int8" if self._int8 else "float32"}
-        used |= {"threshold": self._chooser.threshold}
+        precision = "int8" if self._int8 else "float32"
+        used = {"device": self._device, "precision": precision, "threshold": self._chooser.threshold}
         self.signature: dict[str, Any] = {"format": RECORD_FORMAT, "models": models, "options": asdict(options) | used}
 
     @classmethod

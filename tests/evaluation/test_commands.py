@@ -78,7 +78,7 @@ def test_compare_prints_a_table_for_one_file_named_twice(run, write_results, ref
         ("evaluate references.json results.jsonl", "Name the results first"),
         ("evaluate results.jsonl references.json --synonyms words.txt", "needs --objects"),
         ("evaluate results.jsonl references.json --per-picture results.jsonl", "is one of the inputs"),
-        ("evaluate absent.json references.json --per-picture each.xlsx", "ends in one of"),
+        ("evaluate absent.json references.json --per-picture each.xlsx", "must end in .csv"),
         ("compare absent.json references.json --report absent/report.html", "report.html: cannot be written"),
         ("compare absent.json references.json --report .", "is a folder"),
         ("compare results.jsonl results.jsonl references.json --names a,a", "2 different names"),

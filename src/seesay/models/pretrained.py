@@ -45,7 +45,7 @@ class Pretrained:
         if device == "cuda" and not torch.cuda.is_available():
             raise SetupError("PyTorch finds no CUDA device. Check the driver, or pass --device cpu.")
         transformers.logging.set_verbosity(logging.CRITICAL)
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        transformers.logging.disable_progress_bar()
         self._name = source.name
         kind = source.settings().get("model_type")
         self._chats = kind not in _UNPROMPTED
@@ -149,7 +149,8 @@ def _fetch(source: Source, names: Sequence[str]) -> Path:
 
 
 def _load_model(folder: Path, device: str) -> Any:
-    model, report = transformers.AutoModelForImageTextToText.from_pretrained(
+    loader: Any = transformers.AutoModelForImageTextToText
+    model, report = loader.from_pretrained(
         folder,
         use_safetensors=True,
         dtype="auto" if device == "cuda" else torch.float32,
@@ -187,7 +188,7 @@ def _advance(state: State, **stage: int) -> Floats:
 
 def _repeated(value: Any, rows: int) -> Any:
     """The same for each row, without a copy."""
-    if isinstance(value, transformers.utils.ModelOutput):
+    if isinstance(value, transformers.utils.generic.ModelOutput):
         return type(value)(**{name: _repeated(part, rows) for name, part in value.items()})
     if not isinstance(value, torch.Tensor) or 1 not in value.shape[:2]:
         return value

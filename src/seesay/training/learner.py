@@ -24,7 +24,7 @@ _PROMPT, _PADDING = 0, -1
 class Learner(torch.nn.Module):
     def __init__(self, base: Source, prompt: Prompt, rank: int) -> None:
         super().__init__()
-        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        logging.disable_progress_bar()
         base.file("config.json")
         folder = base.file("model.safetensors").parent
         whole: Any = Idefics3ForConditionalGeneration.from_pretrained(folder, dtype=torch.float32, use_safetensors=True)

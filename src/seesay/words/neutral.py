@@ -47,8 +47,8 @@ _TWO_GROUPS = re.compile(rf"\b{_GROUP}(?:, and|,| and) {_GROUP}\b", re.IGNORECAS
 
 
 def neutral(text: str) -> str:
-    for found in reversed(list(_GENDERED.finditer(text))):
-        text = _replace(text, found.start(), found.end())
+    for word in reversed(list(_GENDERED.finditer(text))):
+        text = _replace(text, *word.span())
     at = 0
     while found := _TWO_GROUPS.search(text, at):
         if not all(tag(word) in ("JJ", "JJR", "RB", "VBG") for word in found[2].lower().split()):

@@ -60,8 +60,8 @@ class Things:
     def __init__(self, labels: Sequence[str], vectors: WordVectors) -> None:
         lexicon = _lexicon()
         self._may_name = _labels_by_word(lexicon["may_name"], labels)
-        self.names = {label.lower(): (label,) for label in labels if label not in self._may_name}
-        self.names |= _labels_by_word(lexicon["names"], labels)
+        own_names = {label.lower(): (label,) for label in labels if label not in self._may_name}
+        self.names: dict[str, tuple[str, ...]] = {**own_names, **_labels_by_word(lexicon["names"], labels)}
         self._senses = lexicon["senses"]
         self._heads, self._describers, self._kindred, self._other_animals = (
             frozenset(lexicon["other"][name]) for name in ("heads", "describers", "kindred", "animals")

@@ -51,7 +51,7 @@ class LanguageModel:
             from seesay.models.smolvlm.graphs import write_text
 
             weights = Weights(source.file("model.safetensors"))
-            write_text(folder, weights, source.settings(), adapter and Weights(adapter.weights), int8)
+            write_text(folder, weights, source.settings(), Weights(adapter.weights) if adapter else None, int8)
             shutil.copyfile(source.file("tokenizer.json"), folder / "tokenizer.json")
 
         self.prompt = adapter.manifest.prompt if adapter else Prompt()

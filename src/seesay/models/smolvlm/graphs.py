@@ -51,7 +51,8 @@ def _places(weights: Weights, grid: int) -> Array:
     table = weights[f"{_VISION}.embeddings.position_embedding.weight"]
     full = round(len(table) ** 0.5)
     planes = [Image.fromarray(plane.reshape(full, full)) for plane in table.T]
-    return np.stack([np.ravel(plane.resize((grid, grid), Image.Resampling.BICUBIC)) for plane in planes], axis=1)
+    resized = [np.asarray(plane.resize((grid, grid), Image.Resampling.BICUBIC)) for plane in planes]
+    return np.stack(resized, axis=-1).reshape(grid * grid, -1)
 
 
 def write_text(folder: Path, weights: Weights, config: Mapping[str, Any], lora: Weights | None, int8: bool) -> None:
