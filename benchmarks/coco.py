@@ -30,11 +30,12 @@ def parser(description):
 
 
 def load(data, split):
-    """`val` is for reporting. `held` is the part of `train` that the adapter never saw, for choosing settings."""
+    """`val` is for reporting. The adapter saw the `trained` part of `train`, and never the `held` part."""
     name = "val" if split == "val" else "train"
     pictures = read_dataset(data / f"coco/captions_{name}.json")
-    if split == "held":
-        pictures = set_aside(pictures, RECIPE)[1]
+    if split != "val":
+        trained, held = set_aside(pictures, RECIPE)
+        pictures = held if split == "held" else trained
     cache = FeatureCache(hub.find_source(hub.CAPTIONER), hub.find_source(hub.DETECTOR), RECIPE.side, int8=True)
     evaluator = Evaluator(
         [picture.captions for picture in pictures],

@@ -102,6 +102,13 @@ def test_an_absent_object_is_barred_however_it_is_split(labels, vectors, sure):
     assert texts(model, [1], rule) == ["A dog with a stick."]
 
 
+def test_ending_before_an_absent_object_beats_making_up_another(labels, vectors, sure):
+    start = "A| room| with| a| couch|,| a| lamp| and| a"
+    model = of_sentences({f"{start}| tv|.": 0.95, f"{start}| piano|.": 0.05})
+    rule = Chooser(labels, vectors, Options()).rule(sure("couch"))
+    assert texts(model, [1], rule)[0] == "A room with a couch and a lamp."
+
+
 def test_a_word_that_only_begins_like_an_absent_object_gets_through(labels, vectors):
     model = of_sentences({"A| man|nequin| stands|.": 0.7, "A| statue| stands|.": 0.3})
     assert texts(model, [1], Chooser(labels, vectors, Options()).rule(())) == ["A mannequin stands."]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from seesay.types import CaptionModel, Floats
-from seesay.words.sentences import can_go, cut_to_whole, is_finished, tidy
+from seesay.words.sentences import can_go, is_finished, tidy, whole_beginnings
 
 MOST_TOKENS = 48
 _CHOICES = 24
@@ -50,6 +50,8 @@ class _Lane:
     width: int
     beams: list[_Beam] = field(default_factory=lambda: [_Beam(0.0, ())])
     finished: list[_Beam] = field(default_factory=list)
+    stopped: list[_Beam] = field(default_factory=list)
+    """Those that led all others when they were barred."""
 
     def advance(self, choices: Mapping[Tokens, list[_Beam]], judge: Callable[[Tokens], tuple[Standing, bool]]) -> None:
         longer = [
@@ -57,7 +59,7 @@ class _Lane:
         ]
         safe: list[_Beam] = []
         risky: list[_Beam] = []
-        for beam in sorted(longer, reverse=True):
+        for place, beam in enumerate(sorted(longer, reverse=True)):
             if len(safe) + len(self.finished) == self.width:
                 break
             standing, ends = judge(beam.tokens)
@@ -65,6 +67,8 @@ class _Lane:
                 (self.finished if ends else safe).append(beam)
             elif standing is Standing.RISKY and not ends:
                 risky.append(beam)
+            elif place == 0:
+                self.stopped.append(beam)
         self.beams = safe + risky[: self.width] if len(self.finished) < self.width else []
 
 
@@ -96,9 +100,12 @@ def search(
         log_probabilities = model.step(state, [tokens[-1] for tokens in rows], parents)
 
     drafts = [Draft(tidy(model.text(beam.tokens)), beam.likelihood) for lane in lanes for beam in lane.finished]
-    if not drafts:
-        cut = [Draft(cut_to_whole(model.text(beam.tokens)), beam.likelihood) for beam in unfinished]
-        drafts = [draft for draft in cut if draft.text and (not rule or rule(draft.text) is Standing.FINE)]
+    # Kept from the word that it wants, a model tends to make up another. Ending before that phrase is often truer.
+    stopped = [beam for lane in lanes for beam in lane.stopped if can_go(model.text(beam.tokens))]
+    for beam in stopped + ([] if drafts else unfinished):
+        beginnings = filter(can_go, whole_beginnings(model.text(beam.tokens)))
+        if text := next((text for text in beginnings if not rule or rule(text) is Standing.FINE), None):
+            drafts.append(Draft(text, beam.likelihood))
     return distinct(drafts)
 
 

@@ -51,6 +51,11 @@ def test_a_noun_that_the_detector_cannot_know_costs_nothing(chooser, sure):
     assert verdicts == [("man", "person", "confirmed"), ("guitar", None, "unchecked"), ("hat", None, "unchecked")]
 
 
+def test_a_faint_detection_backs_only_the_general_word(chooser):
+    (ranked,) = chooser.rank([Draft("Two sheep in a barn.", -1)], (Detection("sheep", 0.6, (0, 0, 9, 9)),))
+    assert ranked.caption == "Two animals in a barn."
+
+
 def test_a_weak_detection_confirms_nothing(chooser):
     (judged,) = chooser.judge(["A dog."], (Detection("dog", 0.5, (0, 0, 9, 9)),))
     assert judged.mentions[0].verdict == "unconfirmed"

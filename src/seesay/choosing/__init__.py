@@ -1,20 +1,17 @@
 """Gives each candidate a score with named parts, by one of three rules."""
 
 from collections.abc import Sequence
-from statistics import fmean
 
+from seesay.choosing.agreement import agreements
 from seesay.choosing.evidence import Evidence
 from seesay.choosing.paper import PaperScore
 from seesay.decoding import Draft, Rule, distinct
-from seesay.ngrams import Rarity, likeness, weigh
 from seesay.options import Options
 from seesay.types import Candidate, Detections, Mention, WordVectors
 from seesay.words.neutral import neutral
-from seesay.words.nouns import tokens_of
 from seesay.words.things import Things
 
-WEIGHTS = {"likelihood": 0.2, "agreement": 1.0, "confirmed": 0.04, "unconfirmed": -0.5, "generalised": -0.1}
-_ALL_ALIKE = Rarity({}, 1.0)
+WEIGHTS = {"likelihood": 0.5, "agreement": 1.0, "confirmed": 0.05, "unconfirmed": -1.0, "generalised": -0.1}
 
 
 class Chooser:
@@ -53,10 +50,8 @@ class Chooser:
     def _checked(self, drafts: Sequence[Draft], evidence: Evidence) -> list[Candidate]:
         as_written = {draft.text for draft in drafts}
         drafts = distinct([Draft(evidence.generalised(text), mean) for text, mean in drafts])
-        weighed = [weigh(tokens_of(draft.text)[:-1], _ALL_ALIKE) for draft in drafts]
         candidates = []
-        for (text, mean), own in zip(drafts, weighed, strict=True):
-            agreement = fmean([likeness(own, other, _ALL_ALIKE) for other in weighed if other is not own] or [1.0])
+        for (text, mean), agreement in zip(drafts, agreements([draft.text for draft in drafts]), strict=True):
             amounts = {"likelihood": mean, "agreement": agreement, "generalised": text not in as_written}
             parts = {name: WEIGHTS[name] * amount + 0.0 for name, amount in amounts.items()}
             candidates.append(_candidate(text, parts | _support(evidence.mentions(text)), evidence, mean))

@@ -3,20 +3,28 @@
 import math
 from collections.abc import Sequence
 
-from seesay.types import Candidate, Detections
+from seesay.choosing.agreement import agreements
+from seesay.types import Candidate
 
-DOUBTFUL = 0.5
+DOUBTFUL = 0.6
 """Below this confidence, the description says first that it is a guess."""
-WEIGHTS = {"base": 0.0, "likelihood": 0.0}
+WEIGHTS = {"base": 2.72, "likelihood": 3.93, "agreement": 1.79, "confirmed": 1.29}
+"""Of a logistic regression, which benchmarks/calibrate.py fits."""
 
 
-def signs_of(candidates: Sequence[Candidate], objects: Detections) -> dict[str, float]:
-    return {"base": 1.0, "likelihood": candidates[0].likelihood or 0.0}
+def signs_of(candidates: Sequence[Candidate]) -> dict[str, float]:
+    best = candidates[0]
+    return {
+        "base": 1.0,
+        "likelihood": best.likelihood or 0.0,
+        "agreement": agreements([candidate.caption for candidate in candidates])[0],
+        "confirmed": float(any(mention.verdict == "confirmed" for mention in best.mentions)),
+    }
 
 
-def confidence_in(candidates: Sequence[Candidate], objects: Detections) -> float:
+def confidence_in(candidates: Sequence[Candidate]) -> float:
     """The chance that the first candidate is right."""
-    log_odds = sum(WEIGHTS[name] * amount for name, amount in signs_of(candidates, objects).items())
+    log_odds = sum(WEIGHTS[name] * amount for name, amount in signs_of(candidates).items())
     return round(1 / (1 + math.exp(-max(log_odds, -30))), 3)
 
 

@@ -10,14 +10,22 @@ from seesay.words.sentences import is_finished, quotes_writing
 from seesay.words.things import Claim, Things
 
 FOUND = 0.8
-"""The confidence from which an object counts as found, unless its class is listed below."""
-FOUND_BY_CLASS: dict[str, float] = {}
+"""The confidence from which an object counts as found, but for the classes below. benchmarks/calibrate.py fits them."""
+_OTHER_LEVELS = {
+    0.7: "person, motorcycle, airplane, train, skis, sports ball, tennis racket, dining table, laptop",
+    0.9: "truck, traffic light, fire hydrant, stop sign, parking meter, bench, dog, sheep, cow, elephant, zebra, "
+    "backpack, umbrella, tie, suitcase, snowboard, kite, bottle, cup, apple, sandwich, orange, broccoli, "
+    "pizza, donut, potted plant, tv, mouse, keyboard, cell phone, microwave, sink, refrigerator, clock, vase, "
+    "teddy bear",
+}
+FOUND_BY_CLASS = {label: level for level, labels in _OTHER_LEVELS.items() for label in labels.split(", ")}
 _LEAVES_OPEN = {"and", "or", ",", "'s", "'", "of"}
 
 
 class Evidence:
     def __init__(self, things: Things, objects: Detections) -> None:
         self._things = things
+        self._glimpsed = {seen.label for seen in objects}
         self.found: dict[str, float] = {}
         for seen in objects:
             if seen.confidence >= FOUND_BY_CLASS.get(seen.label, FOUND):
@@ -39,7 +47,7 @@ class Evidence:
         return Standing.RISKY if not is_finished(text) and self._heads_for_trouble(text) else Standing.FINE
 
     def generalised(self, text: str) -> str:
-        """With the general word wherever the caption names one thing and the detector found its near kin."""
+        """With the general word for each thing that the detector saw only faintly, or took for its near kin."""
         claims = self._things.claims(text)
         for claim in reversed(self._unconfirmed(claims)):
             text = self._generalise(text, claim, claims) or text
@@ -61,7 +69,7 @@ class Evidence:
         """A detection backs one noun only: one dog is not "an animal and a dog", nor "an animal and an animal"."""
         general = self._things.general_word
         word = general(claim.labels[0])
-        spare = self.found.keys() - {label for other in claims for label in other.labels}
+        spare = self._glimpsed - {label for other in claims if other != claim for label in other.labels}
         rivals = [other for other in self._unconfirmed(claims) if general(other.labels[0]) == word]
         if word and word in map(general, spare) and len(rivals) == 1:
             return with_general_word(text, claim.noun, word)

@@ -5,9 +5,10 @@ from itertools import pairwise
 
 from seesay.words.nouns import tag
 
-_MOST_WORDS = 40
+_FEWEST_WORDS, _MOST_WORDS = 4, 40
 _WORD = re.compile(r"[^\W_]+(?:['\u2019-][^\W_]+)*")
 _PLAIN = re.compile(r"(?:\w(?:\w|['\u2019-]|,? |[,.]\d|\. )*(?:[,.]| \.|\.\.)?)?")
+_LAST_IN_LIST = re.compile(r",(?= (?:an?|some|two) (?:(?!and )\w+ )*\w+$)")
 _ABBREVIATION = re.compile(r"\b(?:St|Mt|Mr|Mrs|Ms|Dr|[A-Z])\.$")
 # A sentence cannot end on these. It can on "on" or "up": "with its lights on".
 _LEAVES_HANGING = {"a", "an", "the", "and", "or", "but", "of", "with", "to", "at", "from", "for", "as", "into", "onto"}
@@ -46,12 +47,16 @@ def quotes_writing(text: str) -> bool:
     return _QUOTES.search(text) is not None
 
 
-def cut_to_whole(text: str) -> str:
-    """An unfinished sentence, up to its last noun that the next word shows to end a phrase."""
+def whole_beginnings(text: str) -> list[str]:
+    """The sentences that end at a noun of `text` where the next word shows a phrase to end, longest first."""
     words = list(_WORD.finditer(text))
-    tags = [tag(word[0].lower()) for word in words]
-    ends = [i for i in range(len(words) - 1) if tags[i].startswith("NN") and not tags[i + 1].startswith(("NN", "JJ"))]
-    return tidy(text[: words[ends[-1]].end()]) if ends else ""
+    return [
+        tidy(_LAST_IN_LIST.sub(" and", text[: word.end()]))
+        for word, following in reversed(list(pairwise(words[_FEWEST_WORDS - 1 :])))
+        if tag(word[0].lower()).startswith("NN")
+        and not tag(following[0].lower()).startswith(("NN", "JJ"))
+        and following[0] != "of"  # "in front of", "a pair of"
+    ]
 
 
 def tidy(text: str) -> str:
