@@ -8,9 +8,9 @@ from seesay import hub
 from seesay.models.detr import Detr
 from seesay.models.smolvlm import SmolVlm
 
-torch = pytest.importorskip("torch", reason="needs the reference extra")
-transformers = pytest.importorskip("transformers", reason="needs the reference extra")
-pytest.importorskip("timm", reason="needs the reference extra")
+torch = pytest.importorskip("torch", reason="needs the reference and train extras")
+transformers = pytest.importorskip("transformers", reason="needs the reference and train extras")
+pytest.importorskip("timm", reason="needs the reference and train extras")
 
 
 def test_float32_gives_transformers_logits_on_branching_beams(photos):
