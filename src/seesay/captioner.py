@@ -7,19 +7,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any, Self
 
-from seesay import hub
 from seesay.choosing import Chooser
 from seesay.choosing.doubt import confidence_in, with_doubt
 from seesay.decoding import search
 from seesay.errors import PictureError, UsageError
-from seesay.models.detr import Detr
-from seesay.models.loading import find_captioner, is_smolvlm, load_captioner, load_vectors
+from seesay.models.loading import find_captioner, is_smolvlm, load_captioner, load_detector, load_vectors
 from seesay.models.reading import RapidReader
 from seesay.options import Options
 from seesay.pictures import Picture, PictureSource, read_picture
 from seesay.runtime import pick_device, uses_int8
 from seesay.triage import SIDE, Triage
-from seesay.types import RECORD_FORMAT, Candidate, Caption, CaptionModel, Detections, Detector, Failure
+from seesay.types import RECORD_FORMAT, Candidate, Caption, CaptionModel, Detections, Failure
 
 MOST_CHARACTERS = 10_000
 _NOTHING_TO_SAY = "Seesay cannot make out what this picture shows."
@@ -34,14 +32,13 @@ class Captioner:
         self._base, self._adapter = find_captioner(options.model)
         self._int8 = is_smolvlm(self._base) and uses_int8(options.precision, self._device)
         vectors, vectors_name = load_vectors(options.vectors)
-        detector = hub.find_source(options.detector or hub.DETECTOR)
-        self._detector: Detector = Detr(detector, self._device)
+        self._detector, detector = load_detector(options.detector, self._device)
         self._chooser = Chooser(self._detector.labels, vectors, options)
         self._triage = Triage(RapidReader())
         self._model: CaptionModel | None = None
         self._loading = threading.Lock()
         adapter = self._adapter and self._adapter.digest
-        models = {"captioner": str(self._base), "adapter": adapter, "detector": str(detector), "vectors": vectors_name}
+        models = {"captioner": str(self._base), "adapter": adapter, "detector": detector, "vectors": vectors_name}
         precision = "int8" if self._int8 else "float32"
         used = {"device": self._device, "precision": precision, "threshold": self._chooser.threshold}
         self.signature: dict[str, Any] = {"format": RECORD_FORMAT, "models": models, "options": asdict(options) | used}
@@ -70,10 +67,14 @@ class Captioner:
     def caption_many(self, sources: Iterable[PictureSource]) -> Iterator[Caption | Failure]:
         """Lazy and in order. A picture that cannot be read gives a `Failure`, and the rest go on."""
         for source in [sources] if isinstance(sources, str | bytes | os.PathLike) else sources:
-            try:
-                yield self.caption(source)
-            except PictureError as error:
-                yield Failure(error.name, error.cause)
+            yield self.attempt(source)
+
+    def attempt(self, source: PictureSource, name: str | None = None) -> Caption | Failure:
+        """`caption`, with a `Failure` in place of the error."""
+        try:
+            return self.caption(source, name)
+        except PictureError as error:
+            return Failure(error.name, error.cause)
 
     def check(self, source: PictureSource, captions: Sequence[str]) -> list[Candidate]:
         """Anyone's captions of a picture, best first, with a verdict on each noun."""

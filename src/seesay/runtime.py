@@ -1,5 +1,6 @@
 """The engine that runs ONNX graphs."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,9 @@ class Graph:
     def __init__(self, path: Path, device: str = "cpu") -> None:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = _FATAL_ONLY
+        # The engine ignores this customary setting, by which Ray and job schedulers share out cores. 0 means all.
+        threads = os.environ.get("OMP_NUM_THREADS", "")
+        options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
         # Several graphs take turns, and the idle threads of one must not spin on the cores that the next needs.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         # Input shapes vary from call to call, and a memory plan would be kept for each.

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from seesay import hub
 from seesay.errors import UsageError
+from seesay.models.detr import Detr
 from seesay.models.smolvlm import SmolVlm
 from seesay.models.smolvlm.adapter import MANIFEST, Adapter, read_adapter
 from seesay.models.vectors import EncoderVectors, FileVectors
-from seesay.types import CaptionModel, WordVectors
+from seesay.types import CaptionModel, Detector, WordVectors
 
 OUR_ADAPTER = Path(__file__).parents[1] / "adapter"
 _FILE_SUFFIXES = {".bin", ".bz2", ".gz", ".txt", ".vec"}
@@ -32,6 +33,12 @@ def load_captioner(source: hub.Source, adapter: Adapter | None, int8: bool, devi
     from seesay.models.pretrained import Pretrained
 
     return Pretrained(source, device)
+
+
+def load_detector(name: str | None, device: str) -> tuple[Detector, str]:
+    """With its name and revision."""
+    source = hub.find_source(name or hub.DETECTOR)
+    return Detr(source, device), str(source)
 
 
 def load_vectors(name: str | None) -> tuple[WordVectors, str]:
