@@ -1,0 +1,1 @@
+"""The web page and the HTTP APIs, over one `Captioner`. Of these modules, `access` alone needs no extra."""

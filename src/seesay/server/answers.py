@@ -1,0 +1,67 @@
+"""JSON answers, and errors in the shape of the protocol that was spoken."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+
+from seesay.errors import PictureError, UsageError
+from seesay.types import Failure
+
+OPENAI, OLLAMA = "/v1", "/api"
+REFUSALS = (HTTPException, RequestValidationError, UsageError, PictureError)
+
+
+class Json(JSONResponse):
+    def render(self, content: Any) -> bytes:
+        """In ASCII, as the command prints it, since a client's text may hold what UTF-8 cannot."""
+        return json.dumps(content).encode()
+
+
+class Error(BaseModel):
+    error: str
+    path: str | None = Field(None, description="The picture's name, where it could not be read.")
+
+
+class OpenAIErrorDetail(BaseModel):
+    message: str
+    type: str
+    param: None = None
+    code: None = None
+
+
+class OpenAIError(BaseModel):
+    error: OpenAIErrorDetail
+
+
+def documented_errors(shape: type[BaseModel]) -> dict[int | str, dict[str, Any]]:
+    return {
+        "4XX": {"model": shape, "description": "Refused. The message says why."},
+        503: {"model": shape, "description": "The queue is full. Retry-After gives the seconds to wait."},
+    }
+
+
+def error_answer(path: str, status: int, message: str, headers: Mapping[str, str] | None = None) -> Json:
+    """Ollama's shape is also ours."""
+    if not path.startswith(f"{OPENAI}/"):
+        return Json({"error": message}, status, headers)
+    kind = "server_error" if status >= 500 else "invalid_request_error"
+    return Json(OpenAIError(error=OpenAIErrorDetail(message=message, type=kind)).model_dump(), status, headers)
+
+
+async def refusal(request: Request, error: Exception) -> Json:
+    """The answer to any of `REFUSALS`."""
+    path = request.scope["path"]
+    if isinstance(error, HTTPException):
+        return error_answer(path, error.status_code, error.detail, error.headers)
+    if isinstance(error, RequestValidationError):
+        deepest = max(error.errors(), key=lambda fault: len(fault["loc"]))
+        return error_answer(path, 400, f"{'.'.join(map(str, deepest['loc']))}: {deepest['msg']}")
+    if isinstance(error, PictureError) and not path.startswith((f"{OPENAI}/", f"{OLLAMA}/")):
+        return Json(Failure(error.name, error.cause).to_dict(), 422)
+    return error_answer(path, 400, str(error))
