@@ -20,6 +20,9 @@ _PINNED = {
     CAPTIONER: "d039ab0d4b9311b617e8ffec1d06c8464364aeb3",
     DETECTOR: "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
     VECTORS: "751bff37182d3f1213fa05d7196b954e230abad9",
+    "timm/resnet50.a1_in1k": "767268603ca0cb0bfe326fa87277f19c419566ef",
+    "timm/inception_v3.tv_in1k": "393d84cc85c467d8fbc0dc81a65c04e87a32572c",
+    "timm/inception_resnet_v2.tf_in1k": "836b07d7d599da247de92f148c7a07fda18afced",
 }
 _HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@([\w./-]+))?")
 

@@ -34,7 +34,7 @@ _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 
 
 def accelerator_for(device: str) -> Accelerator:
-    accelerator = Accelerator(cpu=device == "cpu")
+    accelerator = Accelerator(cpu=device == "cpu", mixed_precision="no")
     if device == "cuda" and accelerator.device.type != "cuda":
         raise SetupError("PyTorch finds no CUDA device. Check the driver, or pass --device cpu.")
     return accelerator

@@ -18,7 +18,7 @@ _LONGEST_SIDE = 1024
 _STRIDE = 32
 # COCO numbers 91 classes but gives no boxes for these, so a model trained on it can never find them.
 _COCO_NUMBERS = 91
-_NEVER_BOXED = {0, 12, 26, 29, 30, 45, 66, 68, 69, 71, 83}
+NEVER_BOXED = {0, 12, 26, 29, 30, 45, 66, 68, 69, 71, 83}
 
 
 class Detr:
@@ -38,7 +38,7 @@ class Detr:
         self._graph = Graph(folder / "detector.onnx", device)
         self._width = config["d_model"]
         names = {int(number): name for number, name in config["id2label"].items()}
-        self._numbers = sorted(set(names) - (_NEVER_BOXED if len(names) == _COCO_NUMBERS else set()))
+        self._numbers = sorted(set(names) - (NEVER_BOXED if len(names) == _COCO_NUMBERS else set()))
         self.labels: tuple[str, ...] = tuple(names[number] for number in self._numbers)
 
     def detect(self, image: Image.Image, size: tuple[int, int]) -> Detections:

@@ -1,0 +1,1 @@
+"""`seesay study`: the experiments of the two papers, on any captioned dataset."""

@@ -1,0 +1,1 @@
+"""`seesay train`: the CNN + LSTM captioners of the two papers."""

@@ -1,0 +1,90 @@
+"""The settings of a CNN + LSTM captioner, and the papers' systems as named settings."""
+
+import tomllib
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from seesay.errors import UsageError
+
+RANDOM, CAPTIONS, A_FILE = "random", "captions", "file"
+"""Values of `vectors` that name no file. The last stands for one that the user has yet to name."""
+
+_WHOLE = {"side": (32, 1024), "limit": (3, 10**9), "seed": (0, 2**32 - 1), "batch": (1, 8192), "epochs": (1, 1000)}
+_WHOLE |= dict.fromkeys(("patience", "least_count"), (1, 1000))
+_WHOLE |= dict.fromkeys(("embedding", "hidden", "dense"), (4, 4096))
+_REAL = {"rate": (1e-7, 0.1), "dropout": (0, 0.9), "smoothing": (0, 0.5), "averaging": (0, 0.9999)}
+_OPTIONAL = ("side", "limit", "embedding", "only_words_in")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """docs/training.md describes each."""
+
+    encoder: str = "timm/resnet50.a1_in1k"
+    side: int | None = None
+    decoder: str = "pooled"
+    batch_norm: bool = False
+    vectors: str = RANDOM
+    only_words_in: str | None = None
+    embedding: int | None = None
+    hidden: int = 256
+    dense: int = 256
+    dropout: float = 0.2
+    least_count: int = 5
+    epochs: int = 30
+    patience: int = 2
+    batch: int = 128
+    rate: float = 3e-3
+    smoothing: float = 0.1
+    averaging: float = 0.995
+    seed: int = 0
+    limit: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if value is None and name in _OPTIONAL:
+                continue
+            if bounds := _WHOLE.get(name) or _REAL.get(name):
+                kind, types = ("a whole number", [int]) if name in _WHOLE else ("a number", [int, float])
+                if type(value) not in types or not bounds[0] <= value <= bounds[1]:
+                    raise UsageError(f"{name} must be {kind} from {bounds[0]} to {bounds[1]}, not {value!r}")
+            elif name == "batch_norm":
+                if not isinstance(value, bool):
+                    raise UsageError(f"{name} must be true or false, not {value!r}")
+            elif not isinstance(value, str) or not value:
+                raise UsageError(f"{name} must be a name in quotes, not {value!r}")
+        if self.decoder not in ("attention", "pooled"):
+            raise UsageError(f"decoder must be attention or pooled, not {self.decoder!r}")
+
+
+_MODEL_2 = Recipe("timm/inception_v3.tv_in1k", batch_norm=True, vectors=A_FILE)
+RECIPES = {
+    "attention": Recipe(
+        "timm/resnet152.a1_in1k", decoder="attention", embedding=512, hidden=512, dropout=0.3, epochs=100, patience=5
+    ),
+    "resnet50-word2vec": Recipe(vectors=CAPTIONS, epochs=300),
+    "inceptionv3-glove": _MODEL_2,
+    "inception-resnet-v2": replace(_MODEL_2, encoder="timm/inception_resnet_v2.tf_in1k"),
+}
+
+
+def find_recipe(name: str, **changes: Any) -> Recipe:
+    """A named recipe or a TOML file, with those of `changes` that are not None."""
+    if name not in RECIPES and not Path(name).is_file():
+        raise UsageError(f"{name}: no such file, and not one of the recipes {', '.join(RECIPES)}")
+    recipe = RECIPES.get(name) or _read(Path(name))
+    return replace(recipe, **{setting: value for setting, value in changes.items() if value is not None})
+
+
+def _read(path: Path) -> Recipe:
+    try:
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        base = settings.pop("base", None)
+        if base not in (None, *RECIPES):
+            raise UsageError(f"base must be one of {', '.join(RECIPES)}, not {base!r}")
+        if unknown := settings.keys() - {field.name for field in fields(Recipe)}:
+            raise UsageError(f"no such setting: {', '.join(sorted(unknown))}")
+        return replace(RECIPES.get(base, Recipe()), **settings)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"{path}: {error}") from error

@@ -1,0 +1,106 @@
+"""`seesay train`: from a dataset's splits to a model folder."""
+
+import hashlib
+import os
+import shutil
+from dataclasses import asdict
+from importlib.util import find_spec
+from pathlib import Path
+
+from safetensors.numpy import save
+
+from seesay.errors import missing_extra
+from seesay.files import replacing, save_text
+from seesay.models.lstm.encoder import ENCODER
+from seesay.models.lstm.folder import DECODER, Manifest
+from seesay.models.smolvlm.adapter import MANIFEST
+from seesay.progress import note
+from seesay.training.lstm.corpus import Splits, Vocabulary
+from seesay.training.lstm.embeddings import first_embeddings
+from seesay.training.lstm.recipes import RANDOM, Recipe
+from seesay.training.preparing import CHECKPOINT, look_at, paths_of, prepare_folder
+
+
+def need_extra() -> None:
+    if not all(map(find_spec, ("accelerate", "matplotlib", "onnxscript", "timm", "torch"))):
+        raise missing_extra("train", "Training")
+
+
+def train(splits: Splits, out: Path, recipe: Recipe, device: str = "auto") -> None:
+    """Write a folder that `model=` takes. The test split is not looked at."""
+    need_extra()
+    pictures = [*splits.training, *splits.validation]
+    paths_of(pictures)
+    prepare_folder(out)
+    vocabulary = Vocabulary(splits.training, recipe.least_count)
+    embeddings, coverage = first_embeddings(vocabulary, splits.training, recipe)
+    words = len(vocabulary.words) - 1
+    note(f"{len(splits.training):,} pictures to train on, {len(splits.validation):,} to validate on; {words:,} words.")
+    if recipe.vectors != RANDOM:
+        note(
+            f"The vectors cover {coverage.words:,} of those words ({coverage.words / words:.1%}), "
+            f"and {coverage.running:.1%} of the running text."
+        )
+
+    import torch
+
+    from seesay.training.fitting import accelerator_for
+    from seesay.training.lstm.curves import CURVES, draw_curves
+    from seesay.training.lstm.encoders import FeatureStore, read_features
+    from seesay.training.lstm.learning import Learning, Lesson
+    from seesay.training.lstm.network import Network
+
+    # accelerate can choose between CPUs and GPUs by itself, but joins CPU processes only when told to use the CPU.
+    on_cpus = device == "auto" and "WORLD_SIZE" in os.environ and not torch.cuda.is_available()
+    accelerator = accelerator_for("cpu" if on_cpus else device)
+    store = FeatureStore(recipe, device)
+    # Each process begins at another picture, and later finds the others' work in the cache.
+    first = len(pictures) * accelerator.process_index // accelerator.num_processes
+    entries = look_at(pictures[first:] + pictures[:first], store.add)
+    entries = entries[len(entries) - first :] + entries[: len(entries) - first]
+    lessons = [
+        Lesson(entry, list(map(vocabulary.encode, picture.captions)))
+        for picture, entry in zip(pictures, entries, strict=True)
+    ]
+    job = hashlib.sha256(ascii((recipe, store.source.revision, vocabulary.words, coverage)).encode())
+    for entry, captions in lessons:
+        job.update(ascii((entry.name, captions)).encode())
+
+    torch.manual_seed(recipe.seed)
+    network = Network(read_features(entries[0]).shape[1], torch.from_numpy(embeddings), recipe)
+    parts = lessons[: len(splits.training)], lessons[len(splits.training) :]
+    learning = Learning(accelerator, network, parts, recipe, out / CHECKPOINT, job.hexdigest())
+    learning.run(recipe.epochs, learning.steps_an_epoch)
+    accelerator.end_training()
+    if not accelerator.is_main_process:
+        return
+
+    with replacing(out / DECODER) as draft:
+        draft.write_bytes(save(learning.best.served()))
+    with replacing(out / ENCODER) as draft:
+        shutil.copyfile(store.graph_folder / ENCODER, draft)
+    draw_curves(learning.notes["history"], out / CURVES)
+    facts = {
+        "recipe": asdict(recipe),
+        "encoder": str(store.source),
+        "pictures": len(splits.training),
+        "data": digest_of(splits),
+        "coverage": coverage._asdict(),
+        "best_epoch": learning.best_epoch,
+        "processes": accelerator.num_processes,
+        "cpu_seconds": round(learning.notes["cpu_seconds"], 1),
+        "history": learning.notes["history"],
+    }
+    # The manifest comes last: a folder that has it is whole.
+    save_text(out / MANIFEST, Manifest(store.side, facts, vocabulary.words).to_json())
+    (out / CHECKPOINT).unlink()
+    note(f"Kept the weights of epoch {learning.best_epoch}. Use them with: seesay --model {out} PICTURE")
+
+
+def digest_of(splits: Splits) -> str:
+    """Tells whether a model was made from these splits."""
+    digest = hashlib.sha256()
+    for number, part in enumerate(splits):
+        for picture in part:
+            digest.update(ascii((number, picture.name, picture.captions)).encode())
+    return digest.hexdigest()[:16]
