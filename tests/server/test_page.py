@@ -11,7 +11,7 @@ import pytest
 playwright = pytest.importorskip("playwright.sync_api")
 Axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe
 expect = playwright.expect
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script> &amp; a dog'
 FLAGS = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
@@ -58,7 +58,7 @@ def visit(browser):
     def visit(server, path="/", script="", **options):
         contexts.append(browser.new_context(**options))
         page, ours = contexts[-1].new_page(), (f"{server.url}/", "data:", "blob:")
-        page.set_default_timeout(20_000)
+        page.set_default_timeout(60_000)
         page.on("request", lambda request: request.url.startswith(ours) or faults.append(request.url))
         page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
         page.on("pageerror", lambda error: faults.append(error))

@@ -7,7 +7,7 @@ import tempfile
 import urllib.request
 import zlib
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -82,13 +82,24 @@ def begin(server, headers):
 
 
 def test_too_large_an_upload_is_refused_before_it_ends(server, monkeypatch):
-    with begin(server, {"Content-Length": 100_000_001}) as connection:
+    with begin(server, {"Content-Length": 250_000_001}) as connection:
         answer = connection.getresponse()
-        assert (answer.status, json.load(answer)["error"]) == (413, "The upload is larger than the limit of 100 MB.")
+        assert (answer.status, json.load(answer)["error"]) == (413, "The upload is larger than the limit of 250 MB.")
     monkeypatch.setattr("seesay.server.guard.MOST_BYTES", 4095)
     with begin(server, {"Transfer-Encoding": "chunked"}) as connection:
         connection.send(b"1000\r\n" + b" " * 4096 + b"\r\n")
         assert connection.getresponse().status == 413
+
+
+def test_large_uploads_fill_the_queue_sooner(server, until):
+    large = {"Content-Length": 250_000_000, "Expect": "100-continue"}
+    with ExitStack() as uploads:
+        for _ in range(4):
+            uploads.enter_context(begin(server, large))
+        until(lambda: server.queue.taken == 4)
+        assert uploads.enter_context(begin(server, large)).getresponse().status == 503
+    until(lambda: server.queue.taken == 0)
+    assert server.http.post("/api/show", json={}).status_code == 200
 
 
 def test_a_stalled_upload_gives_up_its_place(server, monkeypatch, until):

@@ -40,7 +40,7 @@ def serve(
     from seesay.captioner import Captioner
     from seesay.server.access import Access
 
-    options = Options(model, detector, vectors, select, (1, 2, 3), threshold, neutral, device, precision)
+    options = Options(model, detector, vectors, select, Options.beams, threshold, neutral, device, precision)
     access = Access(host, allow_host or [], api_key)
     try:
         import python_multipart  # noqa: F401  (FastAPI misses it only later, and with another error)

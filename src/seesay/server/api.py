@@ -21,7 +21,7 @@ _UNNAMED = "picture"
 
 router = APIRouter(tags=["Seesay"], responses=documented_errors(Error))
 public = APIRouter(tags=["Seesay"], responses=documented_errors(Error))
-Upload = Annotated[UploadFile, File(description="JPEG, PNG, WebP, GIF, TIFF, BMP, HEIC or AVIF.")]
+Upload = Annotated[UploadFile, File(description="Known by its bytes, whatever its name and media type.")]
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from seesay.server.access import Access, host_name
 from seesay.server.answers import OLLAMA, OPENAI, error_answer, refusal
 from seesay.server.queue import Queue
 
-MOST_BYTES = 100_000_000
+MOST_BYTES = 250_000_000
 _SILENT_SECONDS = 30.0
 _CHAT = (f"{OPENAI}/", f"{OLLAMA}/")
 _POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -42,7 +42,8 @@ class Guard:
         request = Request(scope)
         try:
             self._admit(request)
-            with self._queue.place() if request.method == "POST" else nullcontext():
+            _check_size(size := int(request.headers.get("content-length", 0)))
+            with self._queue.place(size) if request.method == "POST" else nullcontext():
                 await self._app(scope, body.receive, send_with_headers)
             return
         except HTTPException as error:
@@ -65,7 +66,6 @@ class Guard:
         if not is_public and not self._access.accepts(request.headers.get("authorization", "")):
             message = "The API key is missing or wrong. Send it in the header Authorization: Bearer KEY"
             raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
-        _check_size(int(request.headers.get("content-length", 0)))
 
 
 class _Body:

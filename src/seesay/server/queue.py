@@ -12,25 +12,26 @@ from seesay.captioner import Captioner
 
 T = TypeVar("T")
 _RETRY_SECONDS = 2
+_MOST_BYTES_HELD = 1_000_000_000
 
 
 class Queue:
     def __init__(self, captioner: Captioner, places: int) -> None:
-        self.places, self.taken = places, 0
+        self.places, self.taken, self._bytes = places, 0, 0
         self._captioner = captioner
         self._turn = asyncio.Lock()
         self._worker = ThreadPoolExecutor(1)  # Always the same thread, as each would keep a heap of its own.
 
     @contextmanager
-    def place(self) -> Iterator[None]:
+    def place(self, size: int) -> Iterator[None]:
         """Taken before a request's body is read, so that the queue bounds memory too."""
-        if self.taken >= self.places:
+        if self.taken >= self.places or self._bytes + size > _MOST_BYTES_HELD:
             raise HTTPException(503, "Seesay is busy. Try again shortly.", {"Retry-After": str(_RETRY_SECONDS)})
-        self.taken += 1
+        self.taken, self._bytes = self.taken + 1, self._bytes + size
         try:
             yield
         finally:
-            self.taken -= 1
+            self.taken, self._bytes = self.taken - 1, self._bytes - size
 
     async def run(self, request: Request, job: Callable[[Captioner], T]) -> T:
         async with self._turn:

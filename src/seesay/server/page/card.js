@@ -9,6 +9,7 @@ const BUTTONS = {
   failed: ["remove"],
   interrupted: ["retry", "remove"],
 };
+const WORDY_CHARACTERS = 160;
 let made = 0;
 
 export class Card {
@@ -91,6 +92,7 @@ export class Card {
 
   #show(state, text) {
     this.element.dataset.state = state;
+    this.element.classList.toggle("wordy", text.length > WORDY_CHARACTERS);
     this.#part("description").textContent = text;
     for (const button of this.#part("actions").children) button.hidden = !BUTTONS[state].includes(button.className);
   }

@@ -12,12 +12,12 @@ export function reasons(record, size) {
   const others = record.candidates.slice(1);
   const summary =
     record.kind === "photo"
-      ? `Seesay's own caption was “${record.caption}” Its confidence is ${percent(record.confidence)}.`
+      ? `Seesay is ${percent(record.confidence)} sure of its own caption: ${record.caption}`
       : `The picture is ${NOT_A_PHOTO[record.kind]}, so Seesay did not guess at a scene.`;
   return [
     element("p", "", summary),
     ...list("Nouns", "nouns", record.mentions.map(noun)),
-    ...list("Objects found", "objects", record.objects.map((seen, index) => object(seen, index, size))),
+    ...list("Objects detected", "objects", record.objects.map((seen, index) => object(seen, index, size))),
     ...list("Other candidates", "candidates", others.map(candidate)),
     ...(record.text ? [element("h4", "", "Writing read"), element("p", "writing", record.text)] : []),
   ];
