@@ -1,6 +1,7 @@
 """The command, as a process."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -34,7 +35,28 @@ def test_a_folder_goes_on_past_bad_files(run, photos, tmp_path):
     assert cat.keys() == FIELDS | {"signature", "seconds"}
     assert cat["path"] == str(tmp_path / "c 猫.jpg")
     assert cat["signature"]["format"] == 1
-    assert [line.split(": ")[1] for line in done.stderr.splitlines()] == [empty["path"], cut["path"]]
+    *errors, count = done.stderr.splitlines()
+    assert [line.split(": ")[1] for line in errors] == [empty["path"], cut["path"]]
+    assert count.startswith("seesay: 1 described, 0 skipped, 2 failed (1 the file is empty; 1 damaged")
+
+
+def test_a_killed_run_resumes_and_a_finished_one_loads_no_model(run, photos, tmp_path):
+    for name in "ab":
+        shutil.copy(photos / "chelsea.png", tmp_path / f"{name}.png")
+    Image.new("RGB", (99, 99)).save(tmp_path / "c.png")
+    command = [sys.executable, "-m", "seesay", tmp_path, "--write", "txt", "--prefix", "tom,"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as killed:
+        assert "a.png" in killed.stdout.readline()
+        killed.kill()
+    done = run(*command[3:])
+    assert (done.returncode, done.stderr) == (0, "seesay: 1 described, 2 skipped (1 done before; 1 blank), 0 failed\n")
+    assert [re.fullmatch(r"tom, .*cat.*\n", path.read_text()) is not None for path in tmp_path.glob("*.txt")] == [
+        True
+    ] * 2
+    done = run(tmp_path, "--write", "hf", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "onnxruntime" not in done.stderr
+    assert done.stderr.endswith(f"Wrote {tmp_path / 'metadata.jsonl'}\n")
+    assert (tmp_path / "metadata.jsonl").read_text().count("\n") == 2
 
 
 def test_explain_with_other_rules_and_options(run, photos):
@@ -75,6 +97,8 @@ def test_check_audits_a_dataset_worst_first(run, photos, tmp_path):
         (["--wav", "a.jpg", "b.jpg"], "must end in .wav"),
         (["compare", "--report", "a.json", "b.json", "c.json"], "must end in .html"),
         (["a.jpg", "--model", ""], "model is empty"),
+        (["a.jpg", "--overwrite"], "--overwrite needs --write"),
+        (["-", "--write", "txt"], "--write needs files"),
         (["--json"], "Name a picture"),
         (["check", "a.jpg"], "give its captions"),
     ],

@@ -1,11 +1,12 @@
 """Writing that never leaves half a file, and the cache of things made once."""
 
 import os
+import re
 import shutil
 import tempfile
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -13,20 +14,45 @@ from platformdirs import user_cache_path
 
 from seesay.errors import SetupError, UsageError
 
+DRAFT = re.compile(r"\.seesay-[0-9a-f]{32}(\.[^.]*)?")
+"""The name of a file that is being written, or that a killed run left behind."""
+
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a path beside `target`, and rename it to `target` if the block ends well."""
     real = Path(os.path.realpath(target))  # A link stays a link.
-    draft = real.with_name(f".{uuid.uuid4().hex}{target.suffix}")
+    draft = real.with_name(f".seesay-{uuid.uuid4().hex}{target.suffix}")
     try:
         yield draft
+        if draft.is_file():
+            with draft.open("r+b") as file:  # Or a power cut could leave an empty file in the old one's place.
+                os.fsync(file.fileno())
+            _keep_access(real, draft)
         draft.replace(real)
     except OSError as error:
-        raise SetupError(f"{target}: cannot be written: {error.strerror or error}") from error
+        raise unwritable(target, error) from error
     finally:
         if os.path.lexists(draft):
             draft.unlink()
+
+
+def _keep_access(old: Path, new: Path) -> None:
+    with suppress(OSError):  # There may be no old file, and some disks know no owners or modes.
+        status = old.stat()
+        shutil.copymode(old, new)
+        if os.name == "posix":
+            os.chown(new, status.st_uid if os.geteuid() == 0 else -1, status.st_gid)
+
+
+def unwritable(target: Path, error: OSError) -> SetupError:
+    return SetupError(f"{target}: cannot be written: {error.strerror or error}")
+
+
+def check_folder(folder: Path) -> None:
+    """Raises `OSError` unless a new file can be made in `folder`. A full disk still takes an empty one."""
+    with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+        file.write(b"\0")
 
 
 def check_destination(target: Path, inputs: Iterable[Path | None], *suffixes: str) -> None:
@@ -41,9 +67,9 @@ def check_destination(target: Path, inputs: Iterable[Path | None], *suffixes: st
             raise UsageError(f"{target}: the file to write must end in {' or '.join(suffixes)}")
         if target.exists() and any(path and path.exists() and target.samefile(path) for path in inputs):
             raise UsageError(f"{target}: is one of the inputs. Name another file to write.")
-        tempfile.TemporaryFile(dir=target.parent).close()
+        check_folder(target.parent)
     except OSError as error:
-        raise SetupError(f"{target}: cannot be written: {error.strerror or error}") from error
+        raise unwritable(target, error) from error
 
 
 def save_text(target: Path, text: str) -> None:

@@ -1,12 +1,18 @@
 """Finds the pictures among files and folders."""
 
+# Path objects would take most of a rerun's time, and Path.is_dir raises where permission is lacking.
+# ruff: noqa: PTH110, PTH112, PTH118, PTH122
+
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from seesay.errors import PictureError
+from seesay.files import DRAFT
 from seesay.pictures import cause_of
-from seesay.pictures.formats import SUFFIX, format_of
+from seesay.pictures.formats import SUFFIX, begins_like_picture
+
+_HIDDEN = (".", "@eaDir", "#recycle", "$RECYCLE.BIN")  # With the thumbnails and bins of Synology and Windows.
 
 
 def find_pictures(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Path | PictureError]:
@@ -14,35 +20,44 @@ def find_pictures(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Path | Pi
 
     A named file is yielded unread, so that reading it gives any error. A folder that cannot be listed is an error item.
     """
-    for path in map(Path, paths):
-        if os.path.isdir(path):  # noqa: PTH112  (Path.is_dir raises where permission is lacking)
-            yield from _search(path)
+    return (item if isinstance(item, PictureError) else Path(item) for item in find_names(paths))
+
+
+def find_names(paths: Iterable[str | os.PathLike[str]], *, hidden: bool = True) -> Iterator[str | PictureError]:
+    """`find_pictures`, as text. Without `hidden`, it leaves out such things as `.git` and `.thumbnails`."""
+    for path in map(os.fspath, paths):
+        if os.path.isdir(path):
+            root = str(Path(path))
+            yield from _search("" if root == os.curdir else root, "._" if hidden else _HIDDEN)  # macOS's side files.
         else:
             yield path
 
 
-def _search(root: Path) -> Iterator[Path | PictureError]:
+def _search(root: str, passed_over: str | tuple[str, ...]) -> Iterator[str | PictureError]:
     searched: set[str] = set()
-    waiting = [root]
+    waiting = [(root, False)]
     while waiting:
-        path = waiting.pop()
+        path, is_plain_file = waiting.pop()
         try:
-            if not path.is_dir():
-                if _is_picture(path):
+            if is_plain_file or not os.path.isdir(path or os.curdir):
+                if is_picture(path, is_plain_file):
                     yield path
             elif (real := os.path.realpath(path)) not in searched:  # A link may lead back up.
                 searched.add(real)
-                names = sorted((entry.name for entry in path.iterdir()), reverse=True)
-                waiting += [path / name for name in names if not name.startswith("._")]  # macOS's side files.
+                prefix = os.path.join(path, "")
+                with os.scandir(path or os.curdir) as entries:
+                    inside = [
+                        (prefix + entry.name, entry.is_file(follow_symlinks=False))
+                        for entry in entries
+                        if not entry.name.startswith(passed_over) and not DRAFT.fullmatch(entry.name)
+                    ]
+                waiting += sorted(inside, reverse=True)
         except OSError as error:
-            yield PictureError(str(path), cause_of(error))
+            yield PictureError(path or os.curdir, cause_of(error))
 
 
-def _is_picture(path: Path) -> bool:
-    named_as_one = SUFFIX.fullmatch(path.suffix) is not None
-    if not path.is_file():
-        return named_as_one and not path.exists()  # A broken link gets its error; pipes and devices are passed over.
-    if named_as_one:
-        return True
-    with path.open("rb") as file:
-        return format_of(file) is not None
+def is_picture(path: str, is_plain_file: bool = False) -> bool:
+    named_as_one = SUFFIX.fullmatch(os.path.splitext(path)[1]) is not None
+    if is_plain_file or Path(path).is_file():
+        return named_as_one or begins_like_picture(path)
+    return named_as_one and not os.path.exists(path)  # A broken link gets its error; pipes and devices are passed over.

@@ -17,9 +17,13 @@ def progress(items: Collection[T], what: str) -> Iterator[T]:
     """A bar on a terminal; in a log, a line each minute."""
     if sys.stderr.isatty():
         from rich.console import Console
-        from rich.progress import track
+        from rich.progress import MofNCompleteColumn, Progress
 
-        yield from track(items, what, console=Console(stderr=True), transient=True)
+        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+        console = Console(stderr=True, soft_wrap=True)
+        # Results pass through the bar's console only if they were bound for the terminal anyway.
+        with Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+            yield from bar.track(items, description=what)
         return
     last = time.monotonic()
     for done, item in enumerate(items):

@@ -4,20 +4,23 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from seesay.cli import shared
 from seesay.errors import PictureError, UsageError
 from seesay.options import Options, Precision, Select
+from seesay.writers import Format, Writing, XmpName
 
 if TYPE_CHECKING:
     from seesay.pictures import PictureSource
-    from seesay.types import Caption, Failure
+    from seesay.writers.outcomes import Outcome
 
 STDIN = "-"
+_SKIPPED_NAMED = 20
 
 
 def caption(
@@ -32,6 +35,21 @@ def caption(
     clipboard: Annotated[bool, Option("--clipboard", help="Describe the copied picture or screenshot.")] = False,
     speak: Annotated[bool, Option("--speak", help="Read each description aloud.")] = False,
     wav: Annotated[Path | None, Option(metavar="FILE", help="Record the spoken descriptions in a WAV file.")] = None,
+    write: Annotated[
+        list[Format] | None,
+        Option(help="Write the captions beside the pictures, or in one file. A stopped run resumes."),
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="The one file, if not in the pictures' folder.")] = None,
+    extension: Annotated[str, Option(metavar="EXT", help="With txt: the sidecars' extension.")] = ".txt",
+    prefix: Annotated[str, Option(metavar="TEXT", help="With txt: words to put before each caption.")] = "",
+    xmp_name: Annotated[XmpName, Option(help="With xmp: long is a.jpg.xmp; short is a.xmp, for Lightroom.")] = "long",
+    embed: Annotated[bool, Option("--embed", help="With xmp: write into the pictures themselves.")] = False,
+    keywords: Annotated[bool, Option("--keywords", help="With xmp: add the detected objects as keywords.")] = False,
+    include_text: Annotated[
+        bool, Option("--include-text", help="Also write what documents and signs say, which may be private.")
+    ] = False,
+    refresh: Annotated[bool, Option("--refresh", help="Replace Seesay's own unedited captions.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace a person's words too.")] = False,
     model: Annotated[
         str | None, Option(metavar="NAME", help="A captioner: a folder, or owner/name on the hub.")
     ] = None,
@@ -45,7 +63,8 @@ def caption(
     from seesay import speech
     from seesay.files import check_destination
     from seesay.reports.explaining import explanation
-    from seesay.types import Failure
+    from seesay.writers.collection import DONE_BEFORE, write_captions
+    from seesay.writers.outcomes import Tally
 
     paths = paths or []
     if not paths and not clipboard:
@@ -57,29 +76,41 @@ def caption(
     if wav:
         check_destination(wav, map(Path, paths), ".wav")
 
-    is_alone = len(paths) + clipboard == 1 and not any(map(os.path.isdir, paths))
-    count, failed, spoken = 0, 0, []
-    for result in _results(_sources(paths, clipboard), options):
-        count += 1
-        if as_json:
-            shared.show_record(result.to_dict())
-        if isinstance(result, Failure):
-            failed += 1
-            said = f"{result.path}: {result.error}"
+    how = (out, extension, prefix, xmp_name, embed, keywords, include_text, refresh, overwrite)
+    writing = _writing(write or [], how)
+    if writing and (clipboard or STDIN in paths):
+        raise UsageError("--write needs files or folders, not the clipboard or standard input.")
+
+    has_folder = any(map(os.path.isdir, paths))
+    is_alone = len(paths) + clipboard == 1 and not has_folder
+    tally, spoken = Tally(), []
+    for outcome in write_captions(paths, writing, options) if writing else _described(paths, clipboard, options):
+        tally.add(outcome)
+        if outcome.status == "failed":
+            said = str(outcome)
+            if as_json:
+                shared.show_record({"path": outcome.path, "error": outcome.why})
             shared.warn(f"seesay: {said}")
-        else:
+        elif result := outcome.result:
             said = result.description if is_alone else f"{result.path}: {result.description}"
-            if not as_json:
+            if as_json:
+                shared.show_record(result.to_dict())
+            else:
                 shared.show(said, *(explanation(result, select) if explain else ()))
+        else:
+            if outcome.reason != DONE_BEFORE and 0 < tally.reasons["skipped"][outcome.reason] <= _SKIPPED_NAMED:
+                shared.warn(f"seesay: {outcome.path}: skipped, {outcome.why}")
+            continue
         if speak:
             speech.speak(said)
         if wav:
             spoken.append(said)
-    if not count:
-        raise UsageError(f"{', '.join(paths)}: no pictures there")
-    if wav:
+    if writing or has_folder:
+        table = writing and writing.table(paths)
+        shared.warn(f"seesay: {tally}{f'. Wrote {table}' if table else ''}")
+    if wav and spoken:
         speech.write_speech("\n".join(spoken), wav)
-    if failed:
+    if tally.reasons["failed"]:
         raise Exit(PictureError.exit_code)
 
 
@@ -87,31 +118,33 @@ def source_of(path: str) -> "PictureSource":
     return sys.stdin.buffer.read() if path == STDIN else path
 
 
-def _sources(paths: list[str], clipboard: bool) -> Iterator["tuple[PictureSource, str] | PictureError"]:
-    """Each picture with its name."""
-    from seesay.clipboard import NAME, copied_pictures
-    from seesay.folders import find_pictures
-
-    for copied in copied_pictures() if clipboard else ():
-        yield copied, str(copied) if isinstance(copied, Path) else NAME
-    for path in paths:
-        if path != STDIN and os.path.isdir(path):  # noqa: PTH112  (Path.is_dir raises where permission is lacking)
-            yield from (item if isinstance(item, PictureError) else (item, str(item)) for item in find_pictures([path]))
-        else:
-            yield source_of(path), path
+def _writing(formats: list[Format], how: tuple[Any, ...]) -> Writing | None:
+    if len(formats) > 1:
+        raise UsageError("Give one --write at a time. The next run uses the same captions, and is quick.")
+    if formats:
+        return Writing(formats[0], *how)
+    for field, value in zip(fields(Writing)[1:], how, strict=True):
+        if value != field.default:
+            raise UsageError(f"--{field.name.replace('_', '-')} needs --write")
+    return None
 
 
-def _results(
-    sources: Iterator["tuple[PictureSource, str] | PictureError"], options: Options
-) -> Iterator["Caption | Failure"]:
+def _described(paths: list[str], clipboard: bool, options: Options) -> Iterator["Outcome"]:
     from seesay.captioner import Captioner
-    from seesay.types import Failure
+    from seesay.clipboard import NAME, copied_pictures
+    from seesay.folders import find_names
+    from seesay.progress import progress
+    from seesay.writers.outcomes import Outcome
 
     captioner = Captioner(options)
-    for source in sources:
-        try:
-            if isinstance(source, PictureError):
-                raise source
-            yield captioner.caption(*source)
-        except PictureError as error:
-            yield Failure(error.name, error.cause)
+    for copied in copied_pictures() if clipboard else ():
+        yield Outcome.of(captioner.attempt(copied, str(copied) if isinstance(copied, Path) else NAME))
+    found = [item for path in paths for item in ([path] if path == STDIN else find_names([path]))]
+    if not found and not clipboard:
+        raise UsageError(f"{', '.join(paths)}: no pictures there")
+    # On a terminal, the results themselves show the progress.
+    for item in found if len(found) < 2 or sys.stdout.isatty() else progress(found, "Describing"):
+        if isinstance(item, PictureError):
+            yield Outcome(item.name, "failed", item.cause)
+        else:
+            yield Outcome.of(captioner.attempt(source_of(item) if STDIN in paths else item, item))

@@ -1,5 +1,6 @@
 """From a file, bytes, a PIL image or an array to an upright RGB picture."""
 
+import errno
 import os
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,8 +12,13 @@ from PIL import Image
 from seesay.errors import PictureError
 from seesay.pictures.formats import decode
 from seesay.pictures.frames import Frame, Refused, Size, array_frame, image_frame, upright_rgb
+from seesay.pictures.raw import NEEDS_EXTRA
 
 PictureSource = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
+
+_NO_MEMORY = "too large for the memory that is free"
+PASSING_CAUSES = frozenset({_NO_MEMORY, NEEDS_EXTRA, *(os.strerror(code).lower() for code in errno.errorcode)})
+"""Causes of failure that lie with the computer, so that the same file may be read another time."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +63,7 @@ def cause_of(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return error.strerror.lower()
     if isinstance(error, MemoryError):
-        return "too large for the memory that is free"
+        return _NO_MEMORY
     return f"damaged or cut off ({' '.join(str(error).split()) or type(error).__name__})"
 
 

@@ -31,10 +31,11 @@ from PIL import (
     WebPImagePlugin,
 )
 
+from seesay.pictures import raw
 from seesay.pictures.frames import Frame, Refused, array_frame, check_size, fitted, image_frame
 
 MAX_FILE_BYTES = 2 * 1000**3
-SUFFIX = re.compile(r"\.(jpe?g|jpe|jfif|mpo|a?png|webp|gif|tiff?|bmp|hei[cf]|hif|avif)", re.IGNORECASE)
+SUFFIX = re.compile(rf"\.(jpe?g|jpe|jfif|mpo|a?png|webp|gif|tiff?|bmp|hei[cf]|hif|avif|{raw.KINDS})", re.IGNORECASE)
 
 _SIGNATURES = {
     "JPEG": rb"\xff\xd8\xff",
@@ -45,7 +46,10 @@ _SIGNATURES = {
     "BMP": rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0",  # The header's length tells it from a note on BMWs.
     "AVIF": rb".{4}ftyp(avi[fs]|m[is]f1(.{4})+avi[fs])",
     "HEIC": rb".{4}ftyp(he[iv][cxms]|m[is]f1)",
+    "camera RAW": raw.SIGNATURE,
 }
+_ANY_SIGNATURE = re.compile(b"|".join(_SIGNATURES.values()), re.DOTALL)
+_START = 48
 _PILLOW_READERS: dict[str, Callable[[IO[bytes]], ImageFile.ImageFile]] = {
     "JPEG": JpegImagePlugin.JpegImageFile,
     "PNG": PngImagePlugin.PngImageFile,
@@ -60,9 +64,14 @@ _SILENCE = threading.RLock()  # Warning filters and standard error belong to the
 
 def format_of(file: IO[bytes]) -> str | None:
     """The name of the format that `file` begins like, if Seesay reads it."""
-    start = file.read(48)
+    start = file.read(_START)
     file.seek(0)
     return next((name for name, signature in _SIGNATURES.items() if re.match(signature, start, re.DOTALL)), None)
+
+
+def begins_like_picture(path: str) -> bool:
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123  (Quicker, and a folder may hold 50,000 sidecars.)
+        return _ANY_SIGNATURE.match(file.read(_START)) is not None
 
 
 def decode(source: str | os.PathLike[str] | bytes, longest_side: int | None) -> Frame:
@@ -78,6 +87,8 @@ def decode(source: str | os.PathLike[str] | bytes, longest_side: int | None) -> 
         if length > MAX_FILE_BYTES:
             raise Refused(f"the file is larger than the limit of {MAX_FILE_BYTES / 1e9:.0f} GB")
         try:
+            if name == "camera RAW" or (name == "TIFF" and _is_raw_tiff(file, source)):
+                return _decode_raw(file, longest_side)
             return _decode_heic(file, length) if name == "HEIC" else _decode_with_pillow(file, name, longest_side)
         except Image.DecompressionBombError as error:
             limit = 2 * (Image.MAX_IMAGE_PIXELS or 0) / 1e6
@@ -92,6 +103,19 @@ def _opened(source: str | os.PathLike[str] | bytes) -> IO[bytes]:
     if not stat.S_ISREG(mode):  # Opening a pipe would wait for a writer.
         raise Refused("a folder, not a picture" if stat.S_ISDIR(mode) else "a pipe or device, not a file")
     return path.open("rb")
+
+
+def _is_raw_tiff(file: IO[bytes], source: str | os.PathLike[str] | bytes) -> bool:
+    with _no_warnings():
+        return (not isinstance(source, bytes) and raw.is_named_raw(os.fspath(source))) or raw.has_raw_tags(file)
+
+
+def _decode_raw(file: IO[bytes], longest_side: int | None) -> Frame:
+    with _no_standard_error():  # LibRaw prints its complaints itself.
+        preview, orientation = raw.preview_of(file)
+    if isinstance(preview, bytes):
+        return replace(_decode_with_pillow(io.BytesIO(preview), "JPEG", longest_side), orientation=orientation)
+    return replace(array_frame(preview), orientation=orientation)
 
 
 def _decode_heic(file: IO[bytes], length: int) -> Frame:

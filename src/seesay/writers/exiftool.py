@@ -1,0 +1,79 @@
+"""ExifTool, as a process for each call: one that is kept open outlives a killed run, and waits for ever."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from seesay.errors import SetupError
+from seesay.writers.sidecars import Obstacle
+
+Tags = dict[str, list[str]]
+"""The values of each tag, by a name such as `XMP-dc:Description`."""
+
+_CONFIG = Path(__file__).with_name("exiftool.config")
+_MOST_SECONDS = 600
+_NEXT = "-- next file --"
+_INSTALL = (
+    "Run: sudo apt install libimage-exiftool-perl (Debian, Ubuntu), brew install exiftool (macOS), "
+    "or winget install OliverBetz.ExifTool (Windows)"
+)
+
+
+class ExifTool:
+    def __init__(self) -> None:
+        self._program = shutil.which("exiftool") or ""
+        if not self._program:
+            raise SetupError(f"Writing XMP needs ExifTool. {_INSTALL}")
+        if b"AltTextAccessibility" not in self._run(["-listw", "-XMP-iptcCore:all"]).stdout:
+            raise SetupError(f"{self._program}: is too old to write alt text. Install a newer ExifTool.")
+
+    def read(self, files: Sequence[str], tags: Sequence[str]) -> list[Tags]:
+        """Each file is a command of its own, since ExifTool's answers do not spell every name as it was given."""
+        asked = ["-echo", _NEXT, "-json", "-G1", "-a", "-charset", "filename=utf8", "-Error", "-Warning"]
+        asked += [f"-{tag}" for tag in tags]
+        done = self._run([word for file in files for word in ("-execute", *asked, str(Path(file).absolute()))][1:])
+        answers = done.stdout.decode(errors="replace").replace("\r\n", "\n").split(f"{_NEXT}\n")[1:]
+        if len(answers) != len(files):
+            raise Obstacle("ExifTool could not read its metadata", _complaint(done))
+        return [_tags(answer) for answer in answers]
+
+    def changed(self, content: bytes, assignments: Sequence[str]) -> bytes:
+        """A file's content with tags set. ExifTool sees no name, so it goes by the bytes and touches no file."""
+        done = self._run([*assignments, "-o", "-", "-"], content)
+        if done.returncode or not done.stdout:
+            raise Obstacle("ExifTool could not write its metadata", _complaint(done))
+        return done.stdout
+
+    def _run(self, arguments: Sequence[str], content: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        """The arguments go in a private file: a command line is open to other users, and on Windows is not UTF-8."""
+        with tempfile.TemporaryDirectory(prefix="seesay-") as folder:
+            listed = Path(folder, "arguments")
+            listed.write_bytes(b"".join(map(_line, arguments)))
+            command = [self._program, "-config", str(_CONFIG), "-@", str(listed)]
+            try:
+                return subprocess.run(command, input=content, capture_output=True, timeout=_MOST_SECONDS)
+            except subprocess.TimeoutExpired as error:
+                raise Obstacle(f"ExifTool took more than {_MOST_SECONDS} seconds") from error
+
+
+def _line(argument: str) -> bytes:
+    if "\n" in argument or "\r" in argument:
+        argument = "#[CSTR]" + argument.replace("\\", r"\\").replace("\n", r"\n").replace("\r", r"\r")
+    return argument.encode(errors="surrogateescape") + os.linesep.encode()
+
+
+def _tags(answer: str) -> Tags:
+    if not answer.strip():
+        return {"ExifTool:Error": ["the file cannot be opened"]}
+    [tags] = json.loads(answer, parse_int=str, parse_float=str, strict=False)
+    return {name: list(map(str, value if isinstance(value, list) else [value])) for name, value in tags.items()}
+
+
+def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:
+    lines = done.stderr.decode(errors="replace").splitlines()
+    errors = [line for line in lines if line.startswith("Error")] or lines or ["no reason given"]
+    return errors[0].removeprefix("Error: ").removesuffix(" - -")

@@ -1,0 +1,135 @@
+"""One file for all pictures: JSON lines, CSV, COCO results, Hugging Face's metadata, or a gallery."""
+
+import csv
+import hashlib
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path, PurePath
+from typing import IO, NamedTuple
+
+from seesay.errors import UsageError
+from seesay.files import check_destination, replacing
+from seesay.writers import TABLES, Writing
+from seesay.writers.gallery import write_gallery
+from seesay.writers.ledger import Ledger
+from seesay.writers.sidecars import clear_drafts
+from seesay.writers.wording import Record, for_training, one_line
+
+_MARK = {"written_by": "seesay"}
+_COLUMNS = ("file_name", "caption", "description", "kind", "confidence", "seconds", "error", *_MARK)
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_COCO_NAME = re.compile(r"(?:.*/)?(?:coco_[a-z]+\d{4}_)?(\d{12})\.\w+", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    name: str
+    """The way from the table to the picture, so that a folder can move with its table."""
+    json: str
+    """The record without its `path`."""
+
+
+class Table:
+    """Made from the ledger once every picture has its result, so it is never half written."""
+
+    def __init__(self, target: Path, writing: Writing, pictures: Sequence[str], ledger: Ledger) -> None:
+        self.target = target
+        self._writing, self._pictures, self._ledger = writing, pictures, ledger
+        self._folders: dict[str, str] = {}
+        clear_drafts(str(self.target.parent), ledger)
+        check_destination(self.target, (), Path(TABLES[writing.format]).suffix)
+        self._check_author()
+        if writing.format == "hf":
+            for picture in pictures:
+                if (name := self._name_of(picture)).startswith("../") or PurePath(name).is_absolute():
+                    raise UsageError(f"{self.target}: Hugging Face reads only the pictures under it, not {picture}")
+
+    def write(self) -> None:
+        rows = (Row(self._name_of(path), self._ledger.record(self._ledger.key(path))) for path in self._pictures)
+        with self._ledger.lock, replacing(self.target) as draft:
+            with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+                if self._writing.format == "html":
+                    entries = zip(self._pictures, _records(rows), strict=True)
+                    write_gallery(file, entries, len(self._pictures), self._ledger, self._writing.include_text)
+                else:
+                    _WRITERS[self._writing.format](file, rows)
+            self._ledger.claim(str(self.target), _digest(draft))
+            self._check_author()
+
+    def _check_author(self) -> None:
+        if self._writing.overwrite or not self.target.exists() or not self.target.stat().st_size:
+            return
+        if not self._ledger.wrote(str(self.target), _digest(self.target)):
+            raise UsageError(f"{self.target}: may hold a person's words. Name another with --out, or add --overwrite.")
+
+    def _name_of(self, picture: str) -> str:
+        folder, name = os.path.split(picture)
+        if folder not in self._folders:
+            self._folders[folder] = _way(self.target.parent, Path(folder))
+        return self._folders[folder] + name
+
+
+def _way(start: Path, folder: Path) -> str:
+    try:
+        way = os.path.relpath(folder, start)
+        if os.path.realpath(start / way) != os.path.realpath(folder):  # Going up from a link leads elsewhere.
+            way = os.path.relpath(os.path.realpath(folder), os.path.realpath(start))
+    except ValueError:  # Another drive.
+        way = os.path.realpath(folder)
+    return "" if way == os.curdir else f"{PurePath(way).as_posix()}/"
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _records(rows: Iterable[Row]) -> Iterator[Record]:
+    return (json.loads(row.json) | {"path": row.name} for row in rows)
+
+
+def _json_lines(file: IO[str], rows: Iterable[Row]) -> None:
+    file.writelines(f'{{"path": {json.dumps(row.name)}, {row.json[1:]}\n' for row in rows)
+
+
+def _csv(file: IO[str], rows: Iterable[Row]) -> None:
+    file.write("\ufeff")  # Excel takes a file for UTF-8 only with this mark.
+    # All text is quoted, so that a spreadsheet that also splits at semicolons cannot start a cell inside a caption.
+    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(_COLUMNS)
+    for record in _records(rows):
+        name = record["path"]
+        record |= _MARK | {"file_name": f"./{name}" if name.lstrip().startswith(_FORMULA_STARTS) else name}
+        writer.writerow([record["file_name"], *(_as_cell(record.get(column)) for column in _COLUMNS[1:])])
+
+
+def _as_cell(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    text = one_line(value)
+    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
+
+
+def _coco(file: IO[str], rows: Iterable[Row]) -> None:
+    file.write("[")
+    for number, record in enumerate(record for record in _records(rows) if record["caption"]):
+        name = record["path"]
+        identifier = int(found[1]) if (found := _COCO_NAME.fullmatch(name)) else name
+        item = {"image_id": identifier, "file_name": name, "caption": for_training(record)} | _MARK
+        file.write(f"{',' if number else ''}\n{json.dumps(item)}")
+    file.write("\n]\n")
+
+
+def _hugging_face(file: IO[str], rows: Iterable[Row]) -> None:
+    for record in _records(rows):
+        if record["caption"]:
+            file.write(json.dumps({"file_name": record["path"], "text": for_training(record)} | _MARK) + "\n")
+
+
+_WRITERS: dict[str, Callable[[IO[str], Iterable[Row]], None]] = {
+    "jsonl": _json_lines,
+    "csv": _csv,
+    "coco": _coco,
+    "hf": _hugging_face,
+}

@@ -1,0 +1,165 @@
+"""Descriptions, alt text and keywords as XMP, in a sidecar or in the picture."""
+
+# Path objects would take most of a rerun's time.
+# ruff: noqa: PTH113, PTH119, PTH122, PTH202
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from seesay.files import replacing
+from seesay.pictures.raw import is_named_raw
+from seesay.writers import Writing
+from seesay.writers.exiftool import ExifTool, Tags
+from seesay.writers.ledger import Author, digest_of, stamp_of
+from seesay.writers.sidecars import Obstacle, sidecar, size_of
+from seesay.writers.wording import Record, one_line, shortened
+
+LONGEST_ALT_TEXT = 250
+SURE_KEYWORD = 0.9
+
+_DESCRIPTION, _ALT_TEXT = "XMP-dc:Description", "XMP-iptcCore:AltTextAccessibility"
+_MARK, _ADDED = "XMP-seesay:MachineWritten", "XMP-seesay:AddedKeywords"
+_WRITER, _OUR_NAME = "XMP-photoshop:CaptionWriter", "Seesay (machine-written)"
+_SUBJECT, _TREE, _DIGIKAM = "XMP-dc:Subject", "XMP-lr:HierarchicalSubject", "XMP-digiKam:TagsList"
+_IPTC_KEYWORDS = "IPTC:Keywords"
+_CARRIED_OVER = ("XMP-xmp:Rating", "XMP-xmp:Label", "XMP-dc:Title", _SUBJECT, _TREE, _DIGIKAM)
+_WORDS = ("Description", "AltTextAccessibility", "ImageDescription", "Caption-Abstract")
+_READ = (
+    *(f"{group}:{tag}*" for group in ("XMP", "EXIF", "IPTC", "PNG") for tag in _WORDS),
+    *(_MARK, _ADDED, _WRITER, _IPTC_KEYWORDS, *_CARRIED_OVER, "File:FileType"),
+)
+_HOLDS_WORDS = re.compile(rf"(XMP-(dc|iptcCore|tiff)|IFD0|IPTC\d*|PNG):({'|'.join(_WORDS)})(-.+)?")
+# What cameras and programs put in EXIF's description of every picture.
+_BOILERPLATE = re.compile(
+    r"[A-Z -]*DIGITAL (STILL )?CAMERA|SONY DSC|SAMSUNG( CSC| CAMERA PICTURES)?|<?Samsung [^>]*>|Exif_JPEG_PICTURE"
+    r"|DCIM[\\/]?\d{3}\S*|default|Screenshot|Created with GIMP|\{\"shape\": \[[\d, ]*\]\}"
+)
+_EMBEDDABLE = re.compile(r".*\.(jpe?g|jpe|jfif|mpo|a?png|webp|gif|tiff?|hei[cf]|hif|avif)", re.IGNORECASE | re.DOTALL)
+_EMPTY_SIDECAR = (
+    b"<x:xmpmeta xmlns:x='adobe:ns:meta/'><rdf:RDF xmlns:rdf='http://www.w3.org/1999/02/22-rdf-syntax-ns#'>"
+    b"</rdf:RDF></x:xmpmeta>"
+)
+
+
+class XmpWriter:
+    """Seesay's mark is a digest of the texts that it wrote, so it shows an edit wherever the file has been."""
+
+    def __init__(self, writing: Writing) -> None:
+        self.name = f"xmp {writing.xmp_name} {writing.embed}"
+        self._writing = writing
+        self._seen: dict[tuple[str, str], Tags] = {}
+
+    @cached_property
+    def _exiftool(self) -> ExifTool:
+        return ExifTool()
+
+    def files(self, picture: str) -> list[str]:
+        long, short = sidecar(picture, ".xmp"), sidecar(os.path.splitext(picture)[0], ".xmp")
+        sidecars = [long, short] if self._writing.xmp_name == "long" else [short, long]
+        return [picture, *sidecars] if self._writing.embed and _EMBEDDABLE.fullmatch(picture) else [*sidecars, picture]
+
+    def wins(self, picture: str, rival: str) -> bool:
+        """Lightroom reads `a.xmp` for the RAW, not for the JPEG beside it."""
+        return is_named_raw(picture) and not is_named_raw(rival)
+
+    def read_ahead(self, pictures: Sequence[str]) -> None:
+        self._seen.clear()
+        with suppress(Obstacle):  # Each is then read alone, and only the one at fault fails.
+            self._tags([file for picture in pictures for file in self.files(picture)])
+
+    def author(self, picture: str) -> Author:
+        found = self._found(picture)
+        ours = {text for tags in found.values() if _is_ours(tags) for text in _texts(tags)}
+        for tags in found.values():
+            if set(_words(tags)) - ours or (_MARK in tags and not _is_ours(tags)):  # Deleting is editing too.
+                return "person"
+        return "seesay" if _MARK in found[self.files(picture)[0]] else "nobody"
+
+    def write(self, picture: str, record: Record) -> None:
+        found = self._found(picture)
+        target = next(iter(found))
+        # A new sidecar hides the other one, so it starts as a copy of that, or else with the picture's own rating.
+        source = next((file for file in found if (file == target or file != picture) and size_of(file)), None)
+        tags = found[source] if source else {name: found[picture].get(name, []) for name in _CARRIED_OVER}
+        assignments = [] if source else [f"-{name}={one_line(value)}" for name in tags for value in tags[name]]
+        assignments += _text_assignments(tags, record)
+        objects = record["objects"] if self._writing.keywords and record["caption"] else []
+        keywords = [one_line(item["label"]) for item in objects if item["confidence"] >= SURE_KEYWORD]
+        assignments += _keyword_assignments(tags, found[picture], keywords, is_new=source is None)
+        stamp = stamp_of(target)
+        content = self._exiftool.changed(Path(source).read_bytes() if source else _EMPTY_SIDECAR, assignments)
+        with replacing(Path(target)) as draft:
+            if target == picture and sys.platform == "darwin":  # Python's own copying loses Finder's tags and comments.
+                subprocess.run(["/bin/cp", "-p", Path(picture).absolute(), draft], capture_output=True)
+            draft.write_bytes(content)
+            if target == picture:  # For many a picture, the file's date is the only one.
+                shutil.copystat(picture, draft)
+            if stamp_of(target) != stamp:
+                raise Obstacle("another program changed it meanwhile", os.path.basename(target))
+
+    def _found(self, picture: str) -> dict[str, Tags]:
+        files = list(dict.fromkeys(self.files(picture)))
+        found = dict(zip(files, self._tags(files), strict=True))
+        for file, tags in found.items():
+            if file != picture and size_of(file):
+                faults = tags.get("ExifTool:Error", []) + tags.get("ExifTool:Warning", [])
+                faults = [fault for fault in faults if re.search("error|cannot|unknown file", fault, re.IGNORECASE)]
+                if faults or tags.get("File:FileType") != ["XMP"]:
+                    raise Obstacle("its sidecar is not sound XMP", ": ".join([os.path.basename(file), *faults[:1]]))
+        return found
+
+    def _tags(self, files: Sequence[str]) -> list[Tags]:
+        keys = [(file, stamp_of(file)) for file in files]
+        unread = [key for key in keys if key not in self._seen and os.path.isfile(key[0]) and os.path.getsize(key[0])]
+        if unread:
+            self._seen |= zip(unread, self._exiftool.read([file for file, _ in unread], _READ), strict=True)
+        return [self._seen.get(key, {}) for key in keys]
+
+
+def _texts(tags: Tags) -> list[str]:
+    return [one_line(" ".join(tags.get(name, []))) for name in (_DESCRIPTION, _ALT_TEXT)]
+
+
+def _is_ours(tags: Tags) -> bool:
+    return tags.get(_MARK) == [f"sha256:{digest_of(*_texts(tags))}"]
+
+
+def _words(tags: Tags) -> Iterator[str]:
+    """Every description, in any language."""
+    texts = (one_line(text) for name in filter(_HOLDS_WORDS.fullmatch, tags) for text in tags[name])
+    return (text for text in texts if text and not _BOILERPLATE.fullmatch(text))
+
+
+def _text_assignments(tags: Tags, record: Record) -> list[str]:
+    description = one_line(record["description"]) if record["caption"] else ""
+    alt_text = shortened(description, LONGEST_ALT_TEXT)
+    # Without a language, ExifTool would delete the other languages.
+    values = {f"{_DESCRIPTION}-x-default": description, f"{_ALT_TEXT}-x-default": alt_text}
+    values[_MARK] = description and f"sha256:{digest_of(description, alt_text)}"
+    if tags.get(_WRITER, [""]) in ([""], [_OUR_NAME]):
+        values[_WRITER] = description and _OUR_NAME
+    return [f"-{name}={value}" for name, value in values.items()]
+
+
+def _keyword_assignments(tags: Tags, embedded: Tags, keywords: list[str], *, is_new: bool) -> list[str]:
+    """Seesay's earlier keywords give way to its new ones, and a person's stay."""
+    earlier = tags.get(_ADDED, [])
+    flat = tags.get(_SUBJECT) or embedded.get(_SUBJECT) or embedded.get(_IPTC_KEYWORDS, [])
+    theirs = {word.casefold() for word in flat if word not in earlier}
+    added = [word for word in dict.fromkeys(keywords) if word.casefold() not in theirs]
+    assignments = [f"-{_ADDED}={word}" for word in added or [""]]
+    for name in (_SUBJECT, _TREE, _DIGIKAM):  # Immich reads the last of these that is there, and never the first.
+        present = tags.get(name, [])
+        hidden = [] if present or not added else embedded.get(name, [] if name == _DIGIKAM else flat)
+        if present or hidden or name != _DIGIKAM:
+            new = [word for word in dict.fromkeys([*map(one_line, hidden), *added]) if word and word not in present]
+            assignments += [f"-{name}-={word}" for word in earlier if word not in added]
+            assignments += [f"-{name}{'=' if is_new else '+='}{word}" for word in new]
+    return assignments
