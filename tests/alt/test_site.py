@@ -65,7 +65,8 @@ def test_addresses_are_read_as_a_browser_reads_them(root, form, address, opens):
         *((address, "remote") for address in ("https://a.example/img/a.png", "//a.example/a.png")),
         *((address, "template") for address in ("{{ site.url }}/img/a.png", '{{ url("a") }}')),
         ("img/logo.SVG", "SVG"),
-        ("", "names no picture"),
+        *((address, "names no picture") for address in ("", "file:///a.png", "data:image/svg+xml;base64,AAAA")),
+        ("caf%E9.png", "not in UTF-8"),
         ("img/absent.png", "no such file"),
     ],
 )

@@ -21,7 +21,7 @@ _FRONT_MATTER = re.compile(
 )
 _SPOTS = re.compile(
     r"""
-    (?P<expression> \{\{ (?:(?!\{\{).)*? \}\} | \{%(?!-?\s*(?:comment|highlight)\b) (?:(?!\{%).)*? %\}
+    (?P<expression> \{\{ (?:(?!\{\{|`).)*? \}\} | \{%(?!-?\s*(?:comment|highlight)\b) (?:(?!\{%|`).)*? %\}
                   | <\?(?:php|=) (?s:(?!<\?).)*? \?> )
     | \{\#(?![\w-]+(?:\}|\ \.)) (?s:(?!\{\#).)*? \#\}
     | \{%-?\s*(?P<block>comment|highlight)\b (?s:(?!\{%-?\s*(?P=block)\b).)*? \{%-?\s*end(?P=block)\b
@@ -30,6 +30,7 @@ _SPOTS = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
+_COMMENT = re.compile(r"<!--(-?>|.*?--!?>)", re.DOTALL)
 _ALT_IN_BRACES = re.compile(r"<img(?=[^<>]*>\{[^{}<]*\balt=)")
 _GIVES_ALT = re.compile(r"(^|[:.\[])alt\]?$|[{<]|^v-bind$")
 _UNSAFE = re.compile(r"[^A-Za-z0-9 .,;:!?()/'+=%-]")
@@ -93,7 +94,9 @@ def _escaped(text: str) -> str:
 
 @cache
 def _markdown() -> MarkdownIt:
-    return MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").use(admon_plugin).use(footnote_plugin)
+    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").use(admon_plugin).use(footnote_plugin)
+    parser.validateLink = lambda url: True  # type: ignore[method-assign]  # A picture needs alt text at any address.
+    return parser
 
 
 class _Finder(HTMLParser):
@@ -124,6 +127,11 @@ class _Finder(HTMLParser):
     def handle_endtag(self, tag: str) -> None:
         if self._open_code.get(tag):
             self._open_code[tag] -= 1
+
+    def parse_comment(self, i: int, report: bool = True) -> int:
+        """As in a browser. Older Pythons end a comment elsewhere."""
+        comment = _COMMENT.match(self.rawdata, i)
+        return comment.end() if comment else -1
 
     def parse_marked_section(self, i: int, report: bool = True) -> int:
         """As in a browser. Older Pythons raise an error at an unknown `<![word`."""

@@ -49,6 +49,8 @@ class Page:
         picture = Path(os.path.realpath(posixpath.normpath(path)))
         if not picture.is_relative_to(self.root):
             raise NotOpened("outside the site's folder, which --root can name")
+        if re.search("[\udc80-\udcff\ufffd]", path) and not os.path.lexists(picture):
+            raise NotOpened("its address is not in UTF-8. Save the page as UTF-8")
         if picture.suffix.lower() == ".svg":
             raise NotOpened("an SVG drawing, which Seesay cannot read")
         return picture

@@ -1,0 +1,88 @@
+"""The folder of results: parts that each appear whole, and a note of the options that made them."""
+
+import json
+import re
+import uuid
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pyarrow as pa
+from pyarrow import parquet
+
+from seesay.cluster import stores
+from seesay.errors import SetupError, UsageError
+from seesay.writers.wording import Record
+
+FOLDER_FORMAT = 1
+_NOTE = "_seesay.json"  # Readers of datasets pass over names that begin with _ or a dot.
+_PART = re.compile(r"(part|failed)-[0-9a-f]{32}\.(parquet|jsonl)")
+
+_TEXT, _NUMBER = pa.string(), pa.float64()
+_MENTIONS = pa.list_(pa.struct({"word": _TEXT, "label": _TEXT, "verdict": _TEXT}))
+_CANDIDATE = pa.struct(
+    {"caption": _TEXT, "score": _NUMBER, "parts": pa.map_(_TEXT, _NUMBER), "mentions": _MENTIONS, "likelihood": _NUMBER}
+)
+SCHEMA = pa.schema(
+    {
+        **dict.fromkeys(("path", "kind", "caption", "description"), _TEXT),
+        "confidence": _NUMBER,
+        "objects": pa.list_(pa.struct({"label": _TEXT, "confidence": _NUMBER, "box": pa.list_(pa.int32())})),
+        "mentions": _MENTIONS,
+        "candidates": pa.list_(_CANDIDATE),
+        "text": _TEXT,
+        "signature": _TEXT,
+        "seconds": _NUMBER,
+        "error": _TEXT,
+    }
+)
+
+
+def spelled(name: str) -> str:
+    """A file's name may hold bytes that are not UTF-8, which Parquet cannot."""
+    return name.encode(errors="backslashreplace").decode()
+
+
+class Results:
+    def __init__(self, folder: str, kind: str, settings: Mapping[str, Any]) -> None:
+        """Checks that `folder` is new, or was begun with the same settings, and that it can be written."""
+        self._folder, self._kind = folder, kind
+        names = [name[len(folder) + 1 :] for name in stores.files_in(folder)]
+        self._parts = list(filter(_PART.fullmatch, names))
+        note = json.dumps({"format": FOLDER_FORMAT, "files": kind, **settings}).encode()
+        if _NOTE not in names and not all(name.startswith(".") for name in names):
+            raise UsageError(f"{folder}: is a file, or holds other files. Name a new folder for the results.")
+        if any(part.startswith("part") for part in self._parts) and stores.read(f"{folder}/{_NOTE}") != note:
+            raise UsageError(f"{folder}: was begun with other options (see its {_NOTE}). Use those, or a new folder.")
+        stores.write(f"{folder}/{_NOTE}", note)
+
+    def resume(self) -> set[str]:
+        """The pictures that are described. Failures are forgotten, so that they are tried again and stand once."""
+        described: set[str] = set()
+        for part in self._parts:
+            if part.startswith("failed"):
+                stores.delete(f"{self._folder}/{part}")
+            else:
+                described.update(self._paths(f"{self._folder}/{part}"))
+        return described
+
+    def add(self, records: Sequence[Record]) -> None:
+        for prefix in ("part", "failed"):
+            if chosen := [record for record in records if ("error" in record) == (prefix == "failed")]:
+                stores.write(f"{self._folder}/{prefix}-{uuid.uuid4().hex}.{self._kind}", self._encoded(chosen))
+
+    def _encoded(self, records: Sequence[Record]) -> bytes:
+        rows = [record | {"path": spelled(record["path"])} for record in records]
+        if self._kind == "jsonl":
+            return "".join(f"{json.dumps(row)}\n" for row in rows).encode()
+        rows = [row | {"signature": json.dumps(row["signature"])} if "signature" in row else row for row in rows]
+        sink = pa.BufferOutputStream()
+        parquet.write_table(pa.Table.from_pylist(rows, SCHEMA), sink, compression="zstd")
+        return bytes(sink.getvalue())
+
+    def _paths(self, part: str) -> list[str]:
+        try:
+            if self._kind == "jsonl":
+                return [json.loads(line)["path"] for line in stores.read(part).splitlines() if line.strip()]
+            return list(parquet.ParquetFile(pa.BufferReader(stores.read(part))).read(["path"])["path"].to_pylist())
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise SetupError(f"{part}: cannot be read. Delete it to have its pictures described again.") from error
