@@ -57,18 +57,19 @@ def test_a_preview_is_small_and_upright(server, size, shown):
 def test_the_command_listens_on_loopback_and_finishes_its_work_when_stopped(photos, until):
     psutil = pytest.importorskip("psutil")
     command = [sys.executable, "-m", "seesay", "serve", "--port", "0", "--neutral"]
-    asked = {"images": [base64.b64encode((photos / "astronaut.png").read_bytes()).decode()], "stream": False}
+    files = {"picture": (photos / "chelsea.png").read_bytes()}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, env=os.environ | {"SEESAY_API_KEY": "sesame"}, **pipes) as process:
         try:
             url = re.search(r"http://\S+", process.stdout.readline())[0]
             assert {each.laddr.ip for each in psutil.Process(process.pid).net_connections()} == {"127.0.0.1"}
             with httpx.Client(base_url=url, timeout=120, trust_env=False) as http, ThreadPoolExecutor() as pool:
-                assert http.post("/api/generate", json=asked).status_code == 401
-                answer = pool.submit(http.post, "/api/generate", json=asked, headers={"Authorization": "Bearer sesame"})
+                assert http.post("/caption", files=files).status_code == 401
+                answer = pool.submit(http.post, "/caption", files=files, headers={"Authorization": "Bearer sesame"})
                 until(lambda: http.get("/health").json()["requests"])
                 process.send_signal(signal.SIGTERM)
-                assert "person" in answer.result().json()["response"]
+                record = answer.result().json()
+                assert "cat" in record["description"] and record["signature"]["options"]["neutral"]
             assert (process.communicate(timeout=60), process.returncode) == (("", ""), 0)
         finally:
             process.kill()

@@ -25,6 +25,7 @@ PLAIN = [
     "What's in this image?",
     "What\u2019s this?",
     "What do you see?",
+    "Describe\nthis\timage.",
     "Tell me what you see in this photo.",
     "Describe the contents of this screenshot.",
     "What does this image show?",

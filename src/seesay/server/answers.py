@@ -60,8 +60,10 @@ async def refusal(request: Request, error: Exception) -> Json:
     if isinstance(error, HTTPException):
         return error_answer(path, error.status_code, error.detail, error.headers)
     if isinstance(error, RequestValidationError):
-        deepest = max(error.errors(), key=lambda fault: len(fault["loc"]))
-        return error_answer(path, 400, f"{'.'.join(map(str, deepest['loc']))}: {deepest['msg']}")
+        fault = max(error.errors(), key=lambda fault: len(fault["loc"]))  # Of a union's, the one that got furthest.
+        if fault["type"] == "json_invalid":
+            return error_answer(path, 400, f"The body is not valid JSON at character {fault['loc'][-1] + 1}.")
+        return error_answer(path, 400, f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}")
     if isinstance(error, PictureError) and not path.startswith((f"{OPENAI}/", f"{OLLAMA}/")):
         return Json(Failure(error.name, error.cause).to_dict(), 422)
     return error_answer(path, 400, str(error))

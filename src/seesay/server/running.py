@@ -17,7 +17,7 @@ def listen(access: Access, port: int) -> socket.socket:
     try:
         listener = socket.create_server((access.host, port), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such host"
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
         raise SetupError(f"Cannot listen on {access.host}, port {port}: {cause}. Try --host or --port.") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)  # Or each answer waits 40 ms for an ACK.
     return listener

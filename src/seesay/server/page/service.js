@@ -15,7 +15,7 @@ export async function describe(file, signal, onBusy) {
   const failure = (error, canRetry) => ({ record: { path: file.name, error }, canRetry });
   const { most_bytes } = await health;
   if (file.size > most_bytes) return failure(`larger than the limit of ${most_bytes / 1e6} MB`, false);
-  const isReadable = await file.stream().getReader().read().then(() => true, () => false);
+  const isReadable = await file.arrayBuffer().then(() => true, () => false);
   if (!isReadable) return failure("a folder, or a file that cannot be opened", false);
 
   const body = new FormData();
