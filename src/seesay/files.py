@@ -26,8 +26,8 @@ def replacing(target: Path) -> Iterator[Path]:
     try:
         yield draft
         if draft.is_file():
-            with draft.open("r+b") as file:  # Or a power cut could leave an empty file in the old one's place.
-                os.fsync(file.fileno())
+            with draft.open("r+b" if os.name == "nt" else "rb") as file:
+                os.fsync(file.fileno())  # Or a power cut could leave an empty file in the old one's place.
             _keep_access(real, draft)
         draft.replace(real)
     except OSError as error:

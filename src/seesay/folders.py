@@ -25,7 +25,7 @@ def find_pictures(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Path | Pi
 
 def find_names(paths: Iterable[str | os.PathLike[str]], *, hidden: bool = True) -> Iterator[str | PictureError]:
     """`find_pictures`, as text. Without `hidden`, it leaves out such things as `.git` and `.thumbnails`."""
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(named) for named in paths):
         if os.path.isdir(path):
             root = str(Path(path))
             yield from _search("" if root == os.curdir else root, "._" if hidden else _HIDDEN)  # macOS's side files.

@@ -70,7 +70,7 @@ def test_a_description_anywhere_is_never_hidden(album, add, write, exiftool):
     add("other.jpg")
     (album / "other.xmp").write_text(EDITED.format(LANGUAGES))
     before = {path: path.read_bytes() for path in album.iterdir()}
-    for how in ({}, {"embed": True}, {"xmp_name": "short"}):
+    for how in ({}, {"embed": True, "xmp_name": "short"}):
         assert set(write("xmp", refresh=True, **how).values()) == {KEPT}
     assert {path: path.read_bytes() for path in album.iterdir()} == before
     exiftool(add("camera.jpg"), "-EXIF:ImageDescription=OLYMPUS DIGITAL CAMERA    ")

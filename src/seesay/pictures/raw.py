@@ -3,11 +3,12 @@
 import io
 import re
 from contextlib import suppress
-from typing import IO, Any
+from typing import IO, Any, BinaryIO, cast
 
 from numpy.typing import NDArray
-from PIL import Image, JpegImagePlugin
+from PIL import Image
 from PIL.ExifTags import Base
+from PIL.JpegImagePlugin import JpegImageFile
 
 from seesay.errors import missing_extra
 from seesay.pictures.frames import Refused, check_size
@@ -47,12 +48,11 @@ def preview_of(file: IO[bytes]) -> tuple[bytes | NDArray[Any], int]:
     except ImportError as error:
         raise Refused(NEEDS_EXTRA) from error
     try:
-        with rawpy.imread(file) as raw:
+        with rawpy.imread(cast(BinaryIO, file)) as raw:
             orientation = _ORIENTATIONS[raw.sizes.flip & 7]
             with suppress(rawpy.LibRawNoThumbnailError, rawpy.LibRawUnsupportedThumbnailError):
                 preview = raw.extract_thumb().data
-                is_jpeg = isinstance(preview, bytes)
-                size = JpegImagePlugin.JpegImageFile(io.BytesIO(preview)).size if is_jpeg else preview.shape
+                size = JpegImageFile(io.BytesIO(preview)).size if isinstance(preview, bytes) else preview.shape
                 if max(size) >= _SMALLEST_PREVIEW:
                     return preview, orientation
             check_size((raw.sizes.raw_width, raw.sizes.raw_height))

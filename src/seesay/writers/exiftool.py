@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from seesay.errors import SetupError
@@ -23,41 +24,49 @@ _INSTALL = (
 )
 
 
-class ExifTool:
-    def __init__(self) -> None:
-        self._program = shutil.which("exiftool") or ""
-        if not self._program:
-            raise SetupError(f"Writing XMP needs ExifTool. {_INSTALL}")
-        if b"AltTextAccessibility" not in self._run(["-listw", "-XMP-iptcCore:all"]).stdout:
-            raise SetupError(f"{self._program}: is too old to write alt text. Install a newer ExifTool.")
+def read_tags(files: Sequence[str], tags: Sequence[str]) -> list[Tags]:
+    """Each file is a command of its own, since ExifTool's answers do not spell every name as it was given."""
+    asked = ["-echo", _NEXT, "-json", "-G1", "-a", "-charset", "filename=utf8", "-Error", "-Warning"]
+    asked += [f"-{tag}" for tag in tags]
+    done = _run([word for file in files for word in ("-execute", *asked, str(Path(file).absolute()))][1:])
+    answers = done.stdout.decode(errors="replace").replace("\r\n", "\n").split(f"{_NEXT}\n")[1:]
+    if len(answers) != len(files):
+        raise Obstacle("ExifTool could not read its metadata", _complaint(done))
+    return [_tags(answer) for answer in answers]
 
-    def read(self, files: Sequence[str], tags: Sequence[str]) -> list[Tags]:
-        """Each file is a command of its own, since ExifTool's answers do not spell every name as it was given."""
-        asked = ["-echo", _NEXT, "-json", "-G1", "-a", "-charset", "filename=utf8", "-Error", "-Warning"]
-        asked += [f"-{tag}" for tag in tags]
-        done = self._run([word for file in files for word in ("-execute", *asked, str(Path(file).absolute()))][1:])
-        answers = done.stdout.decode(errors="replace").replace("\r\n", "\n").split(f"{_NEXT}\n")[1:]
-        if len(answers) != len(files):
-            raise Obstacle("ExifTool could not read its metadata", _complaint(done))
-        return [_tags(answer) for answer in answers]
 
-    def changed(self, content: bytes, assignments: Sequence[str]) -> bytes:
-        """A file's content with tags set. ExifTool sees no name, so it goes by the bytes and touches no file."""
-        done = self._run([*assignments, "-o", "-", "-"], content)
-        if done.returncode or not done.stdout:
-            raise Obstacle("ExifTool could not write its metadata", _complaint(done))
-        return done.stdout
+def with_tags(content: bytes, assignments: Sequence[str]) -> bytes:
+    """A file's content with tags set. ExifTool sees no name, so it goes by the bytes and touches no file."""
+    done = _run([*assignments, "-o", "-", "-"], content)
+    if done.returncode or not done.stdout:
+        raise Obstacle("ExifTool could not write its metadata", _complaint(done))
+    return done.stdout
 
-    def _run(self, arguments: Sequence[str], content: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-        """The arguments go in a private file: a command line is open to other users, and on Windows is not UTF-8."""
-        with tempfile.TemporaryDirectory(prefix="seesay-") as folder:
-            listed = Path(folder, "arguments")
-            listed.write_bytes(b"".join(map(_line, arguments)))
-            command = [self._program, "-config", str(_CONFIG), "-@", str(listed)]
-            try:
-                return subprocess.run(command, input=content, capture_output=True, timeout=_MOST_SECONDS)
-            except subprocess.TimeoutExpired as error:
-                raise Obstacle(f"ExifTool took more than {_MOST_SECONDS} seconds") from error
+
+def _run(arguments: Sequence[str], content: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    """The arguments go in a private file: a command line is open to other users, and on Windows is not UTF-8."""
+    with tempfile.TemporaryDirectory(prefix="seesay-") as folder:
+        listed = Path(folder, "arguments")
+        listed.write_bytes(b"".join(map(_line, arguments)))
+        command = [_program(), "-config", str(_CONFIG), "-@", str(listed)]
+        try:
+            return subprocess.run(command, input=content, capture_output=True, timeout=_MOST_SECONDS)
+        except subprocess.TimeoutExpired as error:
+            raise Obstacle(f"ExifTool took more than {_MOST_SECONDS} seconds") from error
+
+
+def _program() -> str:
+    if not (program := shutil.which("exiftool")):
+        raise SetupError(f"Writing XMP needs ExifTool. {_INSTALL}")
+    if not _knows_alt_text(program):
+        raise SetupError(f"{program}: is too old to write alt text. Install a newer ExifTool.")
+    return program
+
+
+@cache
+def _knows_alt_text(program: str) -> bool:
+    command = [program, "-config", str(_CONFIG), "-listw", "-XMP-iptcCore:all"]
+    return b"AltTextAccessibility" in subprocess.run(command, input=b"", capture_output=True).stdout
 
 
 def _line(argument: str) -> bytes:

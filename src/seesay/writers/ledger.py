@@ -1,7 +1,7 @@
 """What earlier runs found and wrote, in the user's cache. Losing it costs time, and never a person's words."""
 
 # Path objects would take most of a rerun's time.
-# ruff: noqa: PTH116, PTH118
+# ruff: noqa: PTH112, PTH116, PTH118
 
 import hashlib
 import json
@@ -24,10 +24,12 @@ from seesay.options import Options
 Author = Literal["nobody", "seesay", "person"]
 
 _FORMAT = 1
+_BULKY = ("candidates", "mentions", "signature")
 _TABLES = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
-CREATE TABLE IF NOT EXISTS results (picture, settings, stamp, kind, error, record, PRIMARY KEY (picture, settings));
+CREATE TABLE IF NOT EXISTS results
+    (picture, settings, stamp, kind, error, brief, whole, PRIMARY KEY (picture, settings));
 CREATE TABLE IF NOT EXISTS places (picture, writer, stamp, stamps, author, recipe, PRIMARY KEY (picture, writer));
 CREATE TABLE IF NOT EXISTS written (file, digest, PRIMARY KEY (file, digest)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS thumbnails (picture PRIMARY KEY, stamp, jpeg);
@@ -67,7 +69,7 @@ def digest_of(*parts: object) -> str:
 def settings_of(options: Options, include_text: bool) -> str:
     """Stands for all that a result depends on, and is found without loading a model."""
     own = [Path(name).absolute() for name in (options.model, options.detector, options.vectors) if name]
-    files = [str(file) for path in own for file in (sorted(path.iterdir()) if path.is_dir() else [path])]
+    files = [str(file) for path in own for file in (sorted(path.glob("*")) if os.path.isdir(path) else [path])]
     shipped = (Path(__file__).parents[1] / "adapter" / "seesay.json").read_text(encoding="utf-8")
     stamps = [(file, stamp) for file in files if (stamp := stamp_of(file))]
     return digest_of(version("seesay"), shipped, asdict(options), stamps, include_text)
@@ -93,15 +95,16 @@ class Ledger:
         row = self._run(query, (key, self.settings, stamp)).fetchone()
         return Known(*row) if row and stamp else None
 
-    def record(self, key: bytes) -> str:
-        """The last result as JSON, without its `path`."""
-        query = "SELECT record FROM results WHERE picture = ? AND settings = ?"
+    def record(self, key: bytes, *, whole: bool = False) -> str:
+        """The last result as JSON, without its `path`. The bulky fields, slow to parse, come only on request."""
+        query = f"SELECT {'whole' if whole else 'brief'} FROM results WHERE picture = ? AND settings = ?"
         return str(self._run(query, (key, self.settings)).fetchone()[0])
 
     def remember(self, key: bytes, stamp: str, record: dict[str, Any]) -> Known:
         known = Known(record.get("kind"), record.get("error"))
-        text = json.dumps({"caption": None} | {name: value for name, value in record.items() if name != "path"})
-        self._run("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)", (key, self.settings, stamp, *known, text))
+        whole = {name: value for name, value in record.items() if name != "path"} | {"caption": record.get("caption")}
+        texts = json.dumps({name: whole[name] for name in whole if name not in _BULKY}), json.dumps(whole)
+        self._run("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?)", (key, self.settings, stamp, *known, *texts))
         return known
 
     def restamp(self, key: bytes, old: str, new: str) -> None:

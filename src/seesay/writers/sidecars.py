@@ -87,7 +87,7 @@ def namesakes(folder: str, names: list[str]) -> dict[str, list[str]]:
         stem, suffix = os.path.splitext(name)
         if suffix not in (".txt", ".xmp"):
             groups[stem.casefold() if sys.platform in ("darwin", "win32") else stem].append(name)
-    found = {}
+    found: dict[str, list[str]] = {}
     for group in groups.values():
         if len(group) > 1:
             pictures = []

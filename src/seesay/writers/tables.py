@@ -6,6 +6,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path, PurePath
 from typing import IO, NamedTuple
 
@@ -46,7 +47,8 @@ class Table:
                     raise UsageError(f"{self.target}: Hugging Face reads only the pictures under it, not {picture}")
 
     def write(self) -> None:
-        rows = (Row(self._name_of(path), self._ledger.record(self._ledger.key(path))) for path in self._pictures)
+        record = partial(self._ledger.record, whole=self._writing.format == "jsonl")
+        rows = (Row(self._name_of(path), record(self._ledger.key(path))) for path in self._pictures)
         with self._ledger.lock, replacing(self.target) as draft:
             with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
                 if self._writing.format == "html":

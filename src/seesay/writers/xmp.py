@@ -10,13 +10,12 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 
 from seesay.files import replacing
 from seesay.pictures.raw import is_named_raw
 from seesay.writers import Writing
-from seesay.writers.exiftool import ExifTool, Tags
+from seesay.writers.exiftool import Tags, read_tags, with_tags
 from seesay.writers.ledger import Author, digest_of, stamp_of
 from seesay.writers.sidecars import Obstacle, sidecar, size_of
 from seesay.writers.wording import Record, one_line, shortened
@@ -56,10 +55,6 @@ class XmpWriter:
         self._writing = writing
         self._seen: dict[tuple[str, str], Tags] = {}
 
-    @cached_property
-    def _exiftool(self) -> ExifTool:
-        return ExifTool()
-
     def files(self, picture: str) -> list[str]:
         long, short = sidecar(picture, ".xmp"), sidecar(os.path.splitext(picture)[0], ".xmp")
         sidecars = [long, short] if self._writing.xmp_name == "long" else [short, long]
@@ -94,7 +89,7 @@ class XmpWriter:
         keywords = [one_line(item["label"]) for item in objects if item["confidence"] >= SURE_KEYWORD]
         assignments += _keyword_assignments(tags, found[picture], keywords, is_new=source is None)
         stamp = stamp_of(target)
-        content = self._exiftool.changed(Path(source).read_bytes() if source else _EMPTY_SIDECAR, assignments)
+        content = with_tags(Path(source).read_bytes() if source else _EMPTY_SIDECAR, assignments)
         with replacing(Path(target)) as draft:
             if target == picture and sys.platform == "darwin":  # Python's own copying loses Finder's tags and comments.
                 subprocess.run(["/bin/cp", "-p", Path(picture).absolute(), draft], capture_output=True)
@@ -119,7 +114,7 @@ class XmpWriter:
         keys = [(file, stamp_of(file)) for file in files]
         unread = [key for key in keys if key not in self._seen and os.path.isfile(key[0]) and os.path.getsize(key[0])]
         if unread:
-            self._seen |= zip(unread, self._exiftool.read([file for file, _ in unread], _READ), strict=True)
+            self._seen |= zip(unread, read_tags([file for file, _ in unread], _READ), strict=True)
         return [self._seen.get(key, {}) for key in keys]
 
 
