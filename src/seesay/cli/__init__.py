@@ -5,11 +5,22 @@ import sys
 
 import typer
 
-from seesay.cli import caption, check, compare, evaluate, tune
+from seesay.cli import alt, caption, check, cluster, compare, evaluate, serve, study, train, tune
 from seesay.cli.shared import warn
 from seesay.errors import SeesayError
 
-_COMMANDS = (caption.caption, check.check, evaluate.evaluate, compare.compare, tune.tune)
+_COMMANDS = (
+    caption.caption,
+    check.check,
+    alt.alt,
+    serve.serve,
+    cluster.cluster,
+    evaluate.evaluate,
+    compare.compare,
+    tune.tune,
+    train.train,
+    study.study,
+)
 
 # Plain help reads better in a screen reader than boxes do, and is quicker to print.
 app = typer.Typer(
