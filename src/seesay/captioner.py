@@ -55,7 +55,7 @@ class Captioner:
         finding = self._triage.look(picture)
         if finding.kind == "photo":
             loading = time.perf_counter()
-            model = self._writer()
+            model = self.prepare()
             began += time.perf_counter() - loading
             result = self._describe(model, picture, finding.description)
         else:
@@ -93,6 +93,12 @@ class Captioner:
             raise UsageError(f"A caption may have {MOST_CHARACTERS:,} characters at most.")
         return self._chooser.judge(captions, objects)
 
+    def prepare(self) -> CaptionModel:
+        """Load the model that writes captions now, and not with the first photo."""
+        with self._loading:
+            self._model = self._model or load_captioner(self._base, self._adapter, self._int8, self._device)
+            return self._model
+
     def _describe(self, model: CaptionModel, picture: Picture, writing: str | None) -> Caption:
         objects = self._detector.detect(picture.image, picture.size)
         drafts = search(model, model.start(picture.image, objects), self.options.beams, self._chooser.rule(objects))
@@ -102,8 +108,3 @@ class Captioner:
         best, confidence = candidates[0], confidence_in(candidates)
         description = f"{with_doubt(best.caption, confidence)} {writing or ''}".strip()
         return Caption(picture.name, "photo", best.caption, description, confidence, objects, best.mentions, candidates)
-
-    def _writer(self) -> CaptionModel:
-        with self._loading:
-            self._model = self._model or load_captioner(self._base, self._adapter, self._int8, self._device)
-            return self._model

@@ -24,9 +24,9 @@ def alt(
     root: Annotated[
         Path | None, Option(metavar="DIR", help="The site's folder, if it is not the one named or the file's own.")
     ] = None,
-    include_text: Annotated[bool, Option("--include-text", help="Quote documents and screenshots.")] = False,
-    neutral: Annotated[bool, Option("--neutral", help="Say person, people and child; guess no gender.")] = False,
-    model: Annotated[str | None, Option(metavar="NAME", help="A captioner: a folder, or a hub name.")] = None,
+    include_text: shared.IncludeText = False,
+    neutral: shared.Neutral = False,
+    model: shared.Model = None,
     device: shared.DeviceOption = "auto",
 ) -> None:
     """Propose missing alt text in HTML and Markdown, as a diff."""

@@ -1,7 +1,6 @@
 """`seesay caption`, which is also what `seesay PATH...` runs."""
 
 import os
-import re
 import sys
 from collections.abc import Iterator
 from dataclasses import fields
@@ -12,7 +11,7 @@ from typer import Argument, Exit, Option
 
 from seesay.cli import shared
 from seesay.errors import PictureError, UsageError
-from seesay.options import Options, Precision, Select
+from seesay.options import Options
 from seesay.writers import Format, Writing, XmpName
 
 if TYPE_CHECKING:
@@ -29,9 +28,9 @@ def caption(
     explain: Annotated[
         bool, Option("--explain", help="Also give the objects, the candidates and why one won.")
     ] = False,
-    select: Annotated[Select, Option(help="The rule that chooses among the candidates.")] = "checked",
-    beams: Annotated[str, Option(metavar="WIDTHS", help="One beam width, or several.")] = "1,2,3",
-    neutral: Annotated[bool, Option("--neutral", help="Say person, people and child; guess no gender.")] = False,
+    select: shared.SelectOption = "checked",
+    beams: shared.Beams = "1,2,3",
+    neutral: shared.Neutral = False,
     clipboard: Annotated[bool, Option("--clipboard", help="Describe the copied picture or screenshot.")] = False,
     speak: Annotated[bool, Option("--speak", help="Read each description aloud.")] = False,
     wav: Annotated[Path | None, Option(metavar="FILE", help="Record the spoken descriptions in a WAV file.")] = None,
@@ -45,19 +44,15 @@ def caption(
     xmp_name: Annotated[XmpName, Option(help="With xmp: long is a.jpg.xmp; short is a.xmp, for Lightroom.")] = "long",
     embed: Annotated[bool, Option("--embed", help="With xmp: write into the pictures themselves.")] = False,
     keywords: Annotated[bool, Option("--keywords", help="With xmp: add the detected objects as keywords.")] = False,
-    include_text: Annotated[
-        bool, Option("--include-text", help="Also write what documents and signs say, which may be private.")
-    ] = False,
+    include_text: shared.IncludeText = False,
     refresh: Annotated[bool, Option("--refresh", help="Replace Seesay's own unedited captions.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a person's words too.")] = False,
-    model: Annotated[
-        str | None, Option(metavar="NAME", help="A captioner: a folder, or owner/name on the hub.")
-    ] = None,
+    model: shared.Model = None,
     detector: shared.Detector = None,
     vectors: shared.Vectors = None,
     threshold: shared.Threshold = None,
     device: shared.DeviceOption = "auto",
-    precision: Annotated[Precision, Option(help="auto is int8 on a CPU and float32 on a GPU.")] = "auto",
+    precision: shared.PrecisionOption = "auto",
 ) -> None:
     """Describe pictures."""
     from seesay import speech
@@ -69,10 +64,7 @@ def caption(
     paths = paths or []
     if not paths and not clipboard:
         raise UsageError("Name a picture or a folder, or pass --clipboard.")
-    if not re.fullmatch(r"\s*\d+(?:[,\s]+\d+)*[,\s]*", beams):
-        raise UsageError(f"--beams takes whole numbers, such as 1,2,3, not {beams!r}")
-    widths = tuple(map(int, re.findall(r"\d+", beams)))
-    options = Options(model, detector, vectors, select, widths, threshold, neutral, device, precision)
+    options = Options(model, detector, vectors, select, shared.widths_of(beams), threshold, neutral, device, precision)
     if wav:
         check_destination(wav, map(Path, paths), ".wav")
 

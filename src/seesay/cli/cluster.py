@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 
 from seesay.cli import shared
 from seesay.errors import PictureError
-from seesay.options import Device, Options, Precision, Select
+from seesay.options import Device, Options
 
 
 def cluster(
@@ -20,20 +20,21 @@ def cluster(
     address: Annotated[
         str | None, Option(metavar="HOST:PORT", help="A running Ray to join, or auto. Without it, this machine.")
     ] = None,
-    include_text: Annotated[bool, Option("--include-text", help="Keep the writing of documents.")] = False,
-    select: Annotated[Select, Option(help="The rule that chooses among the candidates.")] = "checked",
-    neutral: Annotated[bool, Option("--neutral", help="Say person, people and child; guess no gender.")] = False,
-    model: Annotated[str | None, Option(metavar="NAME", help="A captioner: a folder, or a hub name.")] = None,
+    include_text: shared.IncludeText = False,
+    select: shared.SelectOption = "checked",
+    beams: shared.Beams = "1,2,3",
+    neutral: shared.Neutral = False,
+    model: shared.Model = None,
     detector: shared.Detector = None,
     vectors: shared.Vectors = None,
     threshold: shared.Threshold = None,
     device: Annotated[Device, Option(help="cuda gives each worker a GPU; auto is cpu.")] = "auto",
-    precision: Annotated[Precision, Option(help="auto is int8 on a CPU and float32 on a GPU.")] = "auto",
+    precision: shared.PrecisionOption = "auto",
 ) -> None:
     """Describe a large collection on Ray, to Parquet or JSON lines."""
     from seesay.cluster import caption_on_ray
 
-    options = Options(model, detector, vectors, select, Options.beams, threshold, neutral, device, precision)
+    options = Options(model, detector, vectors, select, shared.widths_of(beams), threshold, neutral, device, precision)
     with redirect_stdout(sys.stderr):  # Ray prints its messages there.
         summary = caption_on_ray(
             paths,

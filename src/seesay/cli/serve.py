@@ -8,7 +8,7 @@ from typer import Option
 
 from seesay.cli import shared
 from seesay.errors import missing_extra
-from seesay.options import Options, Precision, Select
+from seesay.options import Options
 from seesay.progress import note
 
 
@@ -25,22 +25,21 @@ def serve(
         Option(metavar="NAME", help="A name or address that clients use for this computer. Repeat it."),
     ] = None,
     queue: Annotated[int, Option(min=1, metavar="REQUESTS", help="The most in hand at once. More get 503.")] = 32,
-    select: Annotated[Select, Option(help="The rule that chooses among the candidates.")] = "checked",
-    neutral: Annotated[bool, Option("--neutral", help="Say person, people and child; guess no gender.")] = False,
-    model: Annotated[
-        str | None, Option(metavar="NAME", help="A captioner: a folder, or owner/name on the hub.")
-    ] = None,
+    select: shared.SelectOption = "checked",
+    beams: shared.Beams = "1,2,3",
+    neutral: shared.Neutral = False,
+    model: shared.Model = None,
     detector: shared.Detector = None,
     vectors: shared.Vectors = None,
     threshold: shared.Threshold = None,
     device: shared.DeviceOption = "auto",
-    precision: Annotated[Precision, Option(help="auto is int8 on a CPU and float32 on a GPU.")] = "auto",
+    precision: shared.PrecisionOption = "auto",
 ) -> None:
     """Serve a web page, and an API that OpenAI's and Ollama's clients speak."""
     from seesay.captioner import Captioner
     from seesay.server.access import Access
 
-    options = Options(model, detector, vectors, select, Options.beams, threshold, neutral, device, precision)
+    options = Options(model, detector, vectors, select, shared.widths_of(beams), threshold, neutral, device, precision)
     access = Access(host, allow_host or [], api_key)
     try:
         import python_multipart  # noqa: F401  (FastAPI misses it only later, and with another error)
@@ -52,7 +51,7 @@ def serve(
 
     with listen(access, port) as listener:
         captioner = Captioner(options)
-        captioner._writer()  # Now, so that a bad model stops the start and the first client does not wait.
+        captioner.prepare()  # Now, so that a bad model stops the start and the first client does not wait.
         server = server_for(create_app(captioner, access, queue))
         if access.is_everywhere and not access.allowed_hosts:
             note("Other devices are refused until --allow-host names the address that they use for this computer.")
