@@ -8,15 +8,17 @@ from seesay import Captioner, hub
 from seesay.datasets import read_dataset
 
 THINGS = """guitar microphone violin drum camel deer goat rabbit fish tent trampoline hammock fountain waterfall balloon
-flag sled wheelchair painting cliff""".split()  # noqa: SIM905
+flag sled wheelchair painting cliff swing slide camera cigarette bubble statue bridge rope raft sword mask pumpkin fire
+graffiti newspaper cave sunset parachute stairs leaves piano sprinkler hose dolphin squirrel""".split()  # noqa: SIM905
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds flickr8k/")
-    parser.add_argument("--each", type=int, default=2, help="photos for each thing")
+    parser.add_argument("--each", type=int, default=3, help="photos for each thing")
     arguments = parser.parse_args()
-    pictures = [picture for picture in read_dataset(arguments.data / "flickr8k") if picture.path]
+    # Settings were chosen on photos of the training list.
+    pictures = [one for one in read_dataset(arguments.data / "flickr8k") if one.path and one.split in ("val", "test")]
     systems = {"as published": Captioner.load(model=hub.CAPTIONER, select="likelihood"), "Seesay": Captioner.load()}
     named, total = dict.fromkeys(systems, 0), 0
     for thing in THINGS:

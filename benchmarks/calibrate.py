@@ -7,7 +7,7 @@ import coco
 import numpy as np
 
 from seesay import Options, hub
-from seesay.choosing import Chooser
+from seesay.choosing import Chooser, trust
 from seesay.choosing.doubt import DOUBTFUL, signs_of
 from seesay.datasets import read_objects
 from seesay.decoding import search
@@ -34,14 +34,18 @@ def logistic_fit(inputs, truths, ridge):
 
 
 def thresholds(data, labels):
-    """For each class, the level nearest to the confidence at which its best detection is true six times in ten."""
+    """The weights of the risk, and each class's level nearest to that at which it is true six times in ten."""
     photos = coco.load(data, "trained")
     present = read_objects(data / "coco/objects_train.json", photos.pictures).present
-    inputs, truths = [], []
+    inputs, signs, truths = [], [], []
     for (_, objects), there in zip(photos.seen, present, strict=True):
-        for label, confidence in {seen.label: seen.confidence for seen in reversed(objects)}.items():
-            inputs.append([logit(min(confidence, 0.999)), 1, *(label == other for other in labels)])
+        for label in {seen.label for seen in objects}:
+            confidences = [seen.confidence for seen in objects if seen.label == label]
+            inputs.append([logit(min(confidences[0], 0.999)), 1, *(label == other for other in labels)])
+            signs.append(list(trust.signs_of(label, confidences).values()))
             truths.append(label in there)
+    weights = logistic_fit(np.array(signs), np.array(truths), np.zeros(len(trust.WEIGHTS)))
+    print(dict(zip(trust.WEIGHTS, weights.round(2).tolist(), strict=True)))
     slope, base, *offsets = logistic_fit(np.array(inputs), np.array(truths), np.array([0, 0] + [2] * len(labels)))
     wanted = (logit(TRUE_AT_THRESHOLD) - base - np.array(offsets)) / slope
     nearest = LEVELS[np.abs(wanted[:, None] - logit(LEVELS)).argmin(axis=1)]

@@ -64,7 +64,7 @@ def vectors():
 @pytest.fixture(scope="session")
 def sure():
     """Detections of the given labels."""
-    return lambda *labels: tuple(seesay.Detection(label, 0.99, (0, 0, 9, 9)) for label in labels)
+    return lambda *labels: tuple(seesay.Detection(label, 0.999, (0, 0, 9, 9)) for label in labels)
 
 
 def pytest_sessionfinish(session):

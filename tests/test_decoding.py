@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seesay import Options
+from seesay import Detection, Options
 from seesay.choosing import Chooser
 from seesay.decoding import search
 from seesay.words.sentences import can_go, is_finished
@@ -112,3 +112,19 @@ def test_ending_before_an_absent_object_beats_making_up_another(labels, vectors,
 def test_a_word_that_only_begins_like_an_absent_object_gets_through(labels, vectors):
     model = of_sentences({"A| man|nequin| stands|.": 0.7, "A| statue| stands|.": 0.3})
     assert texts(model, [1], Chooser(labels, vectors, Options()).rule(())) == ["A mannequin stands."]
+
+
+def test_a_shaky_object_may_be_named_but_a_sentence_without_it_is_offered_too(labels, vectors, sure):
+    model = of_sentences({"A| dog| on| grass| with| a| frisbee|.": 1})
+    chooser = Chooser(labels, vectors, Options())
+    shaky = (*sure("dog"), Detection("frisbee", 0.82, (0, 0, 9, 9)))
+    assert texts(model, [1], chooser.rule(sure("dog", "frisbee"))) == ["A dog on grass with a frisbee."]
+    assert {"A dog on grass with a frisbee.", "A dog on grass."} <= {*texts(model, [1], chooser.rule(shaky))}
+
+
+def test_the_wary_lane_costs_nothing_where_all_is_sure(labels, vectors, sure):
+    sentences = {"A| dog| runs|.": 0.6, "A| dog| on| grass|.": 0.4}
+    free, ruled = of_sentences(sentences), of_sentences(sentences)
+    texts(free, [1, 2])
+    texts(ruled, [1, 2], Chooser(labels, vectors, Options()).rule(sure("dog")))
+    assert ruled.computed == free.computed

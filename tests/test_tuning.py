@@ -2,15 +2,20 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
+from safetensors.numpy import load_file
 
 from seesay import Captioner, SetupError, UsageError
 from seesay.datasets import read_dataset
 from seesay.models.loading import OUR_ADAPTER
 from seesay.models.smolvlm.adapter import read_adapter
+from seesay.ngrams import Rarity
+from seesay.training.preference import rewards_of
 from seesay.training.recipe import Recipe, read_recipe
 from seesay.training.tuning import tune
+from seesay.words.things import Things
 
 LESSONS = {"chelsea.png": "Our dear Biscuit stares.", "coffee.png": "Morning espresso, served hot."}
 RECIPE = Recipe(epochs=14, rate=2e-3, batch=2, validation=0)
@@ -56,6 +61,38 @@ def test_a_broken_run_resumes_and_ends_as_an_unbroken_one(tuned, dataset, tmp_pa
     tune(pictures, tmp_path, RECIPE)
     assert "Resuming after step 3 of 14" in capsys.readouterr().err
     assert read_adapter(tmp_path).digest == read_adapter(tuned).digest
+
+
+def test_preference_rewards_what_is_like_the_captions_and_true(labels, vectors, sure):
+    captions = ["A dog runs on the grass.", "A dog with a stick on a lawn."]
+    drafts = ["A dog runs on the grass.", "A dog sits in a room.", "A dog runs on the grass by a bench."]
+    things, rarity = Things(labels, vectors), Rarity({}, 1.0)
+    like, unlike, invented = rewards_of(drafts, captions, (), things, rarity)
+    assert like > unlike > 0
+    assert rewards_of(drafts, captions, sure("bench"), things, rarity)[2] - invented > 2.5
+
+
+def test_a_round_of_preference_moves_the_upper_layers_towards_the_better_draft(dataset, tmp_path, monkeypatch):
+    from seesay.training import fitting
+
+    def fit(learner, examples, *rest):
+        def expected_rewards():
+            return -learner([replace(example, weights=(0.0,)) for example in examples]).item()
+
+        before = expected_rewards()
+        real_fit(learner, examples, *rest)
+        assert expected_rewards() > before
+        texts = examples[0].drafts
+        together = learner.log_probabilities(examples, [texts, examples[1].drafts])[len(texts) - 1]
+        alone = learner.log_probabilities(examples[:1], [texts[-1:]])[0]
+        assert together.tolist() == pytest.approx(alone.tolist(), abs=1e-3)
+
+    real_fit = fitting.fit
+    monkeypatch.setattr(fitting, "fit", fit)
+    tune(read_dataset(dataset), tmp_path, Recipe(epochs=3, batch=2, validation=0, preference=1, layers=2))
+    before, after = (load_file(read_adapter(folder).weights) for folder in (OUR_ADAPTER, tmp_path))
+    assert before.keys() == after.keys()
+    assert {name.split(".")[3] for name in before if (before[name] != after[name]).any()} == {"28", "29"}
 
 
 def test_a_finished_model_is_never_overwritten(tuned, dataset):

@@ -1,6 +1,6 @@
 """Beam search at several widths at once. A prefix that several widths hold is computed once."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cache
@@ -19,6 +19,8 @@ Tokens = tuple[int, ...]
 
 class Standing(Enum):
     FINE = auto()
+    SHAKY = auto()
+    """Allowed, but it may be wrong, so one more lane looks for sentences that do without it."""
     RISKY = auto()
     """It may turn out barred, so it rides along without taking a safe beam's place."""
     BARRED = auto()
@@ -26,6 +28,9 @@ class Standing(Enum):
 
 Rule = Callable[[str], Standing]
 """Judges the text so far, so that no way of splitting a word into tokens gets past it."""
+
+
+_ALLOWED = frozenset({Standing.FINE, Standing.SHAKY})
 
 
 class Draft(NamedTuple):
@@ -48,6 +53,7 @@ class _Lane:
     """The search at one width. Each finished sentence takes up one of its places for good."""
 
     width: int
+    allowed: Container[Standing] = _ALLOWED
     beams: list[_Beam] = field(default_factory=lambda: [_Beam(0.0, ())])
     finished: list[_Beam] = field(default_factory=list)
     stopped: list[_Beam] = field(default_factory=list)
@@ -63,7 +69,7 @@ class _Lane:
             if len(safe) + len(self.finished) == self.width:
                 break
             standing, ends = judge(beam.tokens)
-            if standing is Standing.FINE:
+            if standing in self.allowed:
                 (self.finished if ends else safe).append(beam)
             elif standing is Standing.RISKY and not ends:
                 risky.append(beam)
@@ -85,7 +91,7 @@ def search(
         return rule(text) if rule else Standing.FINE, is_finished(text)
 
     state, log_probabilities = started
-    lanes = [_Lane(width) for width in widths]
+    lanes = [_Lane(width) for width in widths] + ([_Lane(max(widths), {Standing.FINE})] if rule else [])
     rows: list[Tokens] = [()]
     unfinished: list[_Beam] = []
     for _ in range(MOST_TOKENS):
@@ -101,10 +107,10 @@ def search(
 
     drafts = [Draft(tidy(model.text(beam.tokens)), beam.likelihood) for lane in lanes for beam in lane.finished]
     # Kept from the word that it wants, a model tends to make up another. Ending before that phrase is often truer.
-    stopped = [beam for lane in lanes for beam in lane.stopped if can_go(model.text(beam.tokens))]
-    for beam in stopped + ([] if drafts else unfinished):
+    stopped = [(beam, lane.allowed) for lane in lanes for beam in lane.stopped if can_go(model.text(beam.tokens))]
+    for beam, allowed in stopped + ([] if drafts else [(beam, _ALLOWED) for beam in unfinished]):
         beginnings = filter(can_go, whole_beginnings(model.text(beam.tokens)))
-        if text := next((text for text in beginnings if not rule or rule(text) is Standing.FINE), None):
+        if text := next((text for text in beginnings if not rule or rule(text) in allowed), None):
             drafts.append(Draft(text, beam.likelihood))
     return distinct(drafts)
 

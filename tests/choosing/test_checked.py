@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from seesay import Detection, Options
 from seesay.choosing import Chooser
+from seesay.choosing.trust import chance_absent
 from seesay.decoding import Draft, Standing
 from seesay.words.nouns import spans_of
 
@@ -81,7 +82,7 @@ def test_a_weak_detection_confirms_nothing(chooser):
 )
 def test_near_kin_get_the_general_word(chooser, sure, detected, caption, expected):
     objects = sure(*detected.split())
-    assert chooser.rule(objects)(caption) is Standing.FINE
+    assert chooser.rule(objects)(caption) is Standing.SHAKY
     assert chooser.rank([Draft(caption, -0.5)], objects)[0].caption == expected
 
 
@@ -135,6 +136,29 @@ WORDS = ["a", "an", "two", "and", "on", "baby", "orange", "passenger", "carrot",
 @given(st.lists(st.sampled_from(WORDS), min_size=1, max_size=7), st.sets(st.sampled_from(["cow", "donut", "bus"])))
 def test_what_the_rule_lets_through_ends_with_nothing_unconfirmed(chooser, sure, words, detected):
     text, objects = f"A {' '.join(words)}.", sure(*detected)
-    if chooser.rule(objects)(text) is Standing.FINE:
+    if chooser.rule(objects)(text) in (Standing.FINE, Standing.SHAKY):
         for candidate in chooser.rank([Draft(text, -1.0)], objects):
             assert "unconfirmed" not in [mention.verdict for mention in candidate.mentions]
+
+
+@pytest.mark.parametrize(("confidence", "named"), [(0.82, False), (0.999, True)])
+def test_an_object_that_is_barely_found_is_left_out_where_another_caption_will_do(chooser, sure, confidence, named):
+    objects = (*sure("dog"), Detection("frisbee", confidence, (0, 0, 9, 9)))
+    best = chooser.rank([Draft("A dog with a frisbee.", -0.7), Draft("A dog on the grass.", -0.8)], objects)[0]
+    assert ("frisbee" in best.caption) == named
+
+
+@given(st.lists(st.floats(0.5, 1), min_size=3, max_size=3))
+def test_a_surer_or_a_second_detection_never_raises_the_risk(confidences):
+    low, middle, high = sorted(confidences)
+    risks = [chance_absent("dog", seen) for seen in ([middle], [high], [high, low], [high, middle])]
+    assert risks == sorted(risks, reverse=True)
+    assert 0 < risks[-1] <= risks[0] < 1
+
+
+@pytest.mark.parametrize(
+    ("caption", "risky"),
+    [("A red ball.", True), ("A plate of chicken.", False), ("A painting of a ship.", False), ("A toy ball.", False)],
+)
+def test_only_words_that_mostly_name_a_label_are_a_risk_without_it(chooser, caption, risky):
+    assert (chooser.rank([Draft(caption, -1)], ())[0].parts["risk"] < 0) == risky

@@ -1,17 +1,19 @@
 """Gives each candidate a score with named parts, by one of three rules."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from seesay.choosing.agreement import agreements
 from seesay.choosing.evidence import Evidence
 from seesay.choosing.paper import PaperScore
 from seesay.decoding import Draft, Rule, distinct
 from seesay.options import Options
-from seesay.types import Candidate, Detections, Mention, WordVectors
+from seesay.types import Candidate, Detections, WordVectors
 from seesay.words.neutral import neutral
 from seesay.words.things import Things
 
-WEIGHTS = {"likelihood": 0.5, "agreement": 1.0, "confirmed": 0.05, "unconfirmed": -1.0, "generalised": -0.1}
+WEIGHTS = {"likelihood": 1.0, "agreement": 0.5, "generalised": -0.1, "risk": -2.0, "confirmed": 0.15, "unconfirmed": -1}
+"""For our own candidates. Without its reward for a confirmed object, the risk would favour naming nothing."""
+_CHECK_WEIGHTS = {"confirmed": 0.05, "unconfirmed": -1.0}
 
 
 class Chooser:
@@ -41,10 +43,10 @@ class Chooser:
     def judge(self, captions: Sequence[str], objects: Detections) -> list[Candidate]:
         """Anyone's captions, unchanged, best first. Ties keep their order."""
         evidence = Evidence(self._things, objects)
-        candidates = [
-            _candidate(text, self._paper(text, objects) if self._paper else _support(evidence.mentions(text)), evidence)
-            for text in captions
-        ]
+        candidates = []
+        for text in captions:
+            parts = self._paper(text, objects) if self._paper else _weighed(_counts(text, evidence), _CHECK_WEIGHTS)
+            candidates.append(_candidate(text, parts, evidence))
         return sorted(candidates, key=lambda candidate: -candidate.score)
 
     def _checked(self, drafts: Sequence[Draft], evidence: Evidence) -> list[Candidate]:
@@ -53,17 +55,19 @@ class Chooser:
         candidates = []
         for (text, mean), agreement in zip(drafts, agreements([draft.text for draft in drafts]), strict=True):
             amounts = {"likelihood": mean, "agreement": agreement, "generalised": text not in as_written}
-            parts = {name: WEIGHTS[name] * amount + 0.0 for name, amount in amounts.items()}
-            candidates.append(_candidate(text, parts | _support(evidence.mentions(text)), evidence, mean))
+            amounts |= {"risk": evidence.risk(text), **_counts(text, evidence)}
+            candidates.append(_candidate(text, _weighed(amounts, WEIGHTS), evidence, mean))
         return candidates
 
 
-def _support(mentions: Sequence[Mention]) -> dict[str, float]:
+def _counts(text: str, evidence: Evidence) -> dict[str, float]:
     """Each object counts once, however often it is named. An unchecked noun counts for nothing."""
-    return {
-        verdict: WEIGHTS[verdict] * len({mention.label for mention in mentions if mention.verdict == verdict}) + 0.0
-        for verdict in ("confirmed", "unconfirmed")
-    }
+    objects = {(mention.label, mention.verdict) for mention in evidence.mentions(text)}
+    return {kind: sum(verdict == kind for _, verdict in objects) for kind in ("confirmed", "unconfirmed")}
+
+
+def _weighed(amounts: Mapping[str, float], weights: Mapping[str, float]) -> dict[str, float]:
+    return {name: weights[name] * amount + 0.0 for name, amount in amounts.items()}
 
 
 def _candidate(text: str, parts: dict[str, float], evidence: Evidence, likelihood: float | None = None) -> Candidate:

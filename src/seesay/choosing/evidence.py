@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from seesay.choosing.trust import chance_absent, found_from
 from seesay.decoding import Standing
 from seesay.types import Detections, Mention
 from seesay.words.nouns import tag, tokens_of
@@ -9,27 +10,21 @@ from seesay.words.phrases import with_general_word
 from seesay.words.sentences import is_finished, quotes_writing
 from seesay.words.things import Claim, Things
 
-FOUND = 0.8
-"""The confidence from which an object counts as found, but for the classes below. benchmarks/calibrate.py fits them."""
-_OTHER_LEVELS = {
-    0.7: "person, motorcycle, airplane, train, skis, sports ball, tennis racket, dining table, laptop",
-    0.9: "truck, traffic light, fire hydrant, stop sign, parking meter, bench, dog, sheep, cow, elephant, zebra, "
-    "backpack, umbrella, tie, suitcase, snowboard, kite, bottle, cup, apple, sandwich, orange, broccoli, "
-    "pizza, donut, potted plant, tv, mouse, keyboard, cell phone, microwave, sink, refrigerator, clock, vase, "
-    "teddy bear",
-}
-FOUND_BY_CLASS = {label: level for level, labels in _OTHER_LEVELS.items() for label in labels.split(", ")}
+SHAKY = 0.05
+"""From this risk, the search also looks for sentences without the word."""
+_RISK_OF_LIKELY = 0.25
 _LEAVES_OPEN = {"and", "or", ",", "'s", "'", "of"}
 
 
 class Evidence:
     def __init__(self, things: Things, objects: Detections) -> None:
         self._things = things
-        self._glimpsed = {seen.label for seen in objects}
-        self.found: dict[str, float] = {}
-        for seen in objects:
-            if seen.confidence >= FOUND_BY_CLASS.get(seen.label, FOUND):
-                self.found[seen.label] = max(seen.confidence, self.found.get(seen.label, 0))
+        glimpsed: dict[str, list[float]] = {}
+        for seen in sorted(objects, key=lambda seen: -seen.confidence):
+            glimpsed.setdefault(seen.label, []).append(seen.confidence)
+        self._glimpsed = set(glimpsed)
+        self.found = {label: sure[0] for label, sure in glimpsed.items() if sure[0] >= found_from(label)}
+        self._absent = {label: chance_absent(label, glimpsed[label]) for label in self.found}
 
     def mentions(self, text: str) -> tuple[Mention, ...]:
         return tuple(self._mention(text, claim) for claim in self._things.claims(text))
@@ -44,7 +39,14 @@ class Evidence:
                 # What follows may still change its meaning: "man" to "mannequin", "orange and" to "orange and white".
                 is_open = _LEAVES_OPEN.issuperset(tokens_of(text[claim.noun.end :]))
                 return Standing.RISKY if is_open else Standing.BARRED
-        return Standing.RISKY if not is_finished(text) and self._heads_for_trouble(text) else Standing.FINE
+        if not is_finished(text) and self._heads_for_trouble(text):
+            return Standing.RISKY
+        return Standing.SHAKY if any(self._risk(claim) >= SHAKY for claim in claims) else Standing.FINE
+
+    def risk(self, text: str) -> float:
+        """How many absent things `text` can be expected to name."""
+        rising = sorted((self._risk(claim), claim.labels) for claim in self._things.claims(text))
+        return sum({labels: risk for risk, labels in rising}.values())
 
     def generalised(self, text: str) -> str:
         """With the general word for each thing that the detector saw only faintly, or took for its near kin."""
@@ -58,6 +60,10 @@ class Evidence:
         if labels := self._found_among(claim.labels):
             return Mention(word, max(labels, key=self.found.__getitem__), "confirmed")
         return Mention(word, claim.labels[0], "unconfirmed") if claim.binding else Mention(word, None, "unchecked")
+
+    def _risk(self, claim: Claim) -> float:
+        unbacked = 1.0 if claim.binding else _RISK_OF_LIKELY * claim.likely
+        return min([unbacked, *(self._absent[label] for label in self._found_among(claim.labels))])
 
     def _found_among(self, labels: Iterable[str]) -> list[str]:
         return [label for label in labels if label in self.found]

@@ -10,6 +10,7 @@ _REASONS = {
     "confirmed": "it names more of the objects found",
     "unconfirmed": "it names fewer objects that were not found",
     "generalised": "it needed no general word",
+    "risk": "the detector is surer of what it names",
 }
 _NOT_A_PHOTO = {"text": "mostly writing", "graphic": "a graphic", "blank": "blank", "unclear": "unclear"}
 

@@ -18,11 +18,12 @@ from seesay.training.features import read_entry
 
 _LAYERS = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
 _SCALE = 2
-_PROMPT, _PADDING = 0, -1
+_SHARPNESS = 5
+"""Turns the drafts' mean log probabilities into chances of being chosen."""
 
 
 class Learner(torch.nn.Module):
-    def __init__(self, base: Source, prompt: Prompt, rank: int) -> None:
+    def __init__(self, base: Source, prompt: Prompt, rank: int, layers: int | None = None) -> None:
         super().__init__()
         logging.disable_progress_bar()
         base.file("config.json")
@@ -31,67 +32,75 @@ class Learner(torch.nn.Module):
         whole.requires_grad_(False)
         lora = LoraConfig(r=rank, lora_alpha=_SCALE * rank, target_modules=_LAYERS)
         self.text_model: Any = inject_adapter_in_model(lora, whole.model.text_model)
+        self._lora = {
+            f"model.{name}".replace("lora_A.default.weight", "down").replace("lora_B.default.weight", "up"): parameter
+            for name, parameter in self.named_parameters()
+            if parameter.requires_grad
+        }
+        """Under the names that they have in an adapter's file."""
+        self.text_model.layers[: -layers if layers else 0].requires_grad_(False)
         self.head = whole.lm_head
         self._tokenizer = Tokenizer.from_file(str(base.file("tokenizer.json")))
         self._prompt = prompt
 
     def trained(self) -> dict[str, torch.nn.Parameter]:
-        """Under the names that they have in an adapter's file."""
-        return {
-            f"model.{name}".replace("lora_A.default.weight", "down").replace("lora_B.default.weight", "up"): parameter
-            for name, parameter in self.named_parameters()
-            if parameter.requires_grad
-        }
+        return {name: parameter for name, parameter in self._lora.items() if parameter.requires_grad}
 
     def adapter(self) -> dict[str, Any]:
-        return {
-            name: (parameter.detach() * _scale_of(name)).half().cpu().numpy()
-            for name, parameter in self.trained().items()
-        }
+        return {name: (value.detach() * _scale_of(name)).half().cpu().numpy() for name, value in self._lora.items()}
 
     @torch.no_grad()
     def begin_from(self, adapter: Mapping[str, Any]) -> None:
-        for name, parameter in self.trained().items():
+        for name, parameter in self._lora.items():
             parameter.copy_(torch.from_numpy(adapter[name]).float() / _scale_of(name))
 
     def forward(self, examples: Sequence[Example]) -> torch.Tensor:
-        """The weighted loss a token. A picture's captions lie side by side behind one prompt, blind to each other."""
+        """The weighted loss a token of the captions, less the reward that the drafts can expect."""
+        texts = [(*example.captions, *example.drafts) for example in examples]
+        chances = iter(self.log_probabilities(examples, texts))
+        losses, rewards = [], []
+        for example in examples:
+            losses += [-weight * next(chances) for weight in example.weights]
+            if example.drafts:
+                likelihoods = torch.stack([next(chances).mean() for _ in example.drafts])
+                rewards.append((_SHARPNESS * likelihoods).softmax(0) @ likelihoods.new_tensor(example.rewards))
+        return torch.cat(losses).mean() - sum(rewards) / len(examples)
+
+    def log_probabilities(self, examples: Sequence[Example], texts: Sequence[Sequence[str]]) -> Sequence[torch.Tensor]:
+        """Of each text's tokens. A picture's texts form one tree behind its prompt, so a shared start is fed once."""
         device = self.head.weight.device
-        rows, owners, positions, predictions = [], [], [], []
-        for row, example in enumerate(examples):
+        rows, masks, sources, targets, lengths = [], [], [], [], []
+        for row, (example, own) in enumerate(zip(examples, texts, strict=True)):
             before, after = map(self._ids, self._prompt.around_picture(example.objects))
             features = torch.tensor(read_entry(example.entry)[0], device=device)
             prompt_length = len(before) + len(features) + len(after)
-            owner, position = [_PROMPT] * prompt_length, list(range(prompt_length))
-            for number, (caption, weight) in enumerate(zip(example.captions, example.weights, strict=True), 1):
-                tokens = self._ids(f" {caption}")[:MOST_TOKENS]
-                fed = len(tokens) - 1
-                sources = [prompt_length - 1, *range(len(owner), len(owner) + fed)]
-                predictions += [(row, source, token, weight) for source, token in zip(sources, tokens, strict=True)]
-                after += tokens[:-1]
-                owner += [number] * fed
-                position += range(prompt_length, prompt_length + fed)
+            places: dict[tuple[int, ...], int] = {(): prompt_length - 1}
+            for text in own:
+                tokens = self._ids(f" {text}")[:MOST_TOKENS]
+                starts = (tuple(tokens[:count]) for count in range(len(tokens)))
+                sources += [(row, places.setdefault(start, prompt_length + len(places) - 1)) for start in starts]
+                targets += tokens
+                lengths.append(len(tokens))
+            sees = np.tri(prompt_length + len(places) - 1, dtype=bool)
+            for start, place in list(places.items())[1:]:
+                sees[place, :place] = sees[places[start[:-1]], :place]
+                after.append(start[-1])
             embedded = (self.text_model.embed_tokens(torch.tensor(ids, device=device)) for ids in (before, after))
             rows.append(torch.cat([next(embedded), features, next(embedded)]))
-            owners.append(torch.tensor(owner, device=device))
-            positions.append(torch.tensor(position, device=device))
+            masks.append(sees)
 
-        pad = torch.nn.utils.rnn.pad_sequence
-        owned = pad(owners, batch_first=True, padding_value=_PADDING)
-        sees = ((owned[:, None] == owned[:, :, None]) | (owned[:, None] == _PROMPT)).tril()
+        longest = max(map(len, masks))
+        padded = np.stack([np.pad(sees, (0, longest - len(sees))) | np.eye(longest, dtype=bool) for sees in masks])
+        mask = torch.tensor(padded, device=device)
         states = self.text_model(
-            inputs_embeds=pad(rows, batch_first=True),
-            position_ids=pad(positions, batch_first=True),
-            attention_mask=sees[:, None],
+            inputs_embeds=torch.nn.utils.rnn.pad_sequence(rows, batch_first=True),
+            position_ids=mask.sum(-1) - 1,
+            attention_mask=mask[:, None],
             use_cache=False,
         ).last_hidden_state
-        in_row, source_at, targets, weights = (
-            torch.tensor(np.array(column), device=device) for column in zip(*predictions, strict=True)
-        )
-        losses = torch.nn.functional.cross_entropy(
-            self.head(states[in_row, source_at]).float(), targets, reduction="none"
-        )
-        return (losses * weights.float()).mean()
+        needed, source_at = torch.tensor(sources, device=device).unique(dim=0, return_inverse=True)
+        chances = self.head(states[needed[:, 0], needed[:, 1]]).float().log_softmax(-1)
+        return tuple(chances[source_at, targets].split(lengths))
 
     def _ids(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)

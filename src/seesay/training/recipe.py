@@ -24,6 +24,9 @@ class Recipe:
     label_noise: float = 0.3
     consensus: float = 0.5
     balance: float = 0.0
+    least_confidence: float | None = None
+    layers: int | None = None
+    preference: float = 0.0
 
     def __post_init__(self) -> None:
         whole = {
@@ -31,7 +34,7 @@ class Recipe:
             "batch": (1, 1024),
             "seed": (0, 2**32),
         }
-        optional = {"limit": (1, 10**9), "rank": (1, 256), "side": (64, 1024)}
+        optional = {"limit": (1, 10**9), "rank": (1, 256), "side": (64, 1024), "layers": (1, 256)}
         whole |= {name: bounds for name, bounds in optional.items() if getattr(self, name) is not None}
         real = {
             "rate": (1e-7, 0.1),
@@ -39,7 +42,9 @@ class Recipe:
             "label_noise": (0, 1),
             "consensus": (0, 1),
             "balance": (0, 1),
+            "preference": (0, 1),
         }
+        real |= {} if self.least_confidence is None else {"least_confidence": (0.5, 1)}
         for name, (least, most) in (whole | real).items():
             value = getattr(self, name)
             if type(value) not in ((int,) if name in whole else (int, float)) or not least <= value <= most:

@@ -10,19 +10,20 @@ from safetensors.numpy import load_file, save
 
 from seesay import hub
 from seesay.datasets import CaptionedPicture
-from seesay.errors import PictureError, SetupError, UsageError, missing_extra
-from seesay.files import check_destination, replacing, save_text
-from seesay.models.loading import find_captioner, is_smolvlm
+from seesay.errors import UsageError, missing_extra
+from seesay.files import replacing, save_text
+from seesay.models.loading import find_captioner, is_smolvlm, load_vectors
 from seesay.models.smolvlm.adapter import MANIFEST, WEIGHTS, Manifest, Prompt
-from seesay.pictures import cause_of
-from seesay.progress import note, progress
+from seesay.progress import note
 from seesay.runtime import pick_device, uses_int8
 from seesay.training.examples import as_sentence, examples_of, set_aside
 from seesay.training.features import FeatureCache
+from seesay.training.preference import with_drafts
+from seesay.training.preparing import CHECKPOINT, look_at, prepare_folder
 from seesay.training.recipe import Recipe
 from seesay.words.sentences import is_one_sentence
+from seesay.words.things import Things
 
-CHECKPOINT = "checkpoint.safetensors"
 _RANK = 8
 _PROMPT = Prompt(side=384, question="Objects: {objects}. A short image caption:", opening="")
 
@@ -32,7 +33,7 @@ def tune(pictures: Sequence[CaptionedPicture], out: Path, recipe: Recipe, device
     if not all(map(find_spec, ("accelerate", "peft", "torch", "transformers"))):
         raise missing_extra("train", "Tuning")
     training, validation = set_aside(_captioned(pictures), recipe)
-    _prepare(out)
+    prepare_folder(out)
     base, start = find_captioner(recipe.model)
     if not is_smolvlm(base):
         raise UsageError(f"{base.name}: only SmolVLM and its adapters can be tuned")
@@ -41,17 +42,23 @@ def tune(pictures: Sequence[CaptionedPicture], out: Path, recipe: Recipe, device
     rank = next((len(matrix) for name, matrix in weights.items() if name.endswith(".down")), recipe.rank or _RANK)
     if (recipe.rank or rank, recipe.side or prompt.side) != (rank, prompt.side):
         raise UsageError(f"An adapter keeps its rank and side. For others, start from --model {hub.CAPTIONER}")
+    if recipe.preference and not start:
+        raise UsageError("preference needs a model that was tuned already. Tune without it first.")
     recipe = replace(recipe, rank=rank, side=prompt.side)
+    prompt = replace(prompt, least_confidence=recipe.least_confidence or prompt.least_confidence)
 
     detector = hub.find_source(recipe.detector or hub.DETECTOR)
     engine = pick_device("cpu" if device == "cpu" else "auto")
-    entries = _look_at(
-        [*training, *validation], FeatureCache(base, detector, prompt.side, uses_int8("auto", engine), engine)
-    )
+    cache = FeatureCache(base, detector, prompt.side, uses_int8("auto", engine), engine)
+    entries = look_at([*training, *validation], cache.add)
     examples = examples_of(training, entries[: len(training)], prompt, recipe)
     held = examples_of(validation, entries[len(training) :], prompt, recipe)
     lessons = [(example.entry.name, example.captions) for example in examples]
     job = hashlib.sha256(ascii((recipe, base.revision, start and start.digest, lessons)).encode()).hexdigest()
+    if recipe.preference and start:
+        writer = replace(start, manifest=replace(start.manifest, prompt=prompt))
+        things = Things(cache.detector.labels, load_vectors(None)[0])
+        examples = with_drafts(examples, base, writer, things, recipe.preference)
 
     import torch
 
@@ -59,7 +66,7 @@ def tune(pictures: Sequence[CaptionedPicture], out: Path, recipe: Recipe, device
     from seesay.training.learner import Learner
 
     torch.manual_seed(recipe.seed)
-    learner = Learner(base, prompt, rank)
+    learner = Learner(base, prompt, rank, recipe.layers)
     if start:
         learner.begin_from(weights)
     loss = fit(learner, examples, held, recipe, out / CHECKPOINT, job, device)
@@ -88,38 +95,3 @@ def _captioned(pictures: Sequence[CaptionedPicture]) -> list[CaptionedPicture]:
             raise UsageError(f"{fault}. The first is: {unfit[0][:200]}")
         note(f"{fault}. They are learned from, but cannot be written as they stand.")
     return captioned
-
-
-def _prepare(out: Path) -> None:
-    if (out / MANIFEST).exists():
-        raise UsageError(f"{out}: holds a finished model. Name another folder.")
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise SetupError(f"{out}: cannot be made: {error.strerror}") from error
-    check_destination(out / WEIGHTS, (), ".safetensors")
-
-
-def _look_at(pictures: Sequence[CaptionedPicture], cache: FeatureCache) -> list[Path]:
-    """Missing pictures are named at once, and broken ones before any training."""
-    paths = [picture.path for picture in pictures if picture.path]
-    _refuse([f"{picture.file_name or picture.id}: not found" for picture in pictures if not picture.path])
-    entries, faults = [], []
-    for path in progress(paths, "Looking at pictures"):
-        try:
-            entries.append(cache.add(path))
-        except PictureError as error:
-            faults.append(str(error))
-        except OSError as error:
-            faults.append(f"{path}: {cause_of(error)}")
-    _refuse(faults)
-    return entries
-
-
-def _refuse(faults: Sequence[str]) -> None:
-    if faults:
-        more = f"; and {len(faults) - 10} more" if len(faults) > 10 else ""
-        raise UsageError(
-            f"{len(faults)} of the dataset's pictures cannot be used ({'; '.join(faults[:10])}{more}). "
-            "Mend or remove them, or name their folder with --images."
-        )

@@ -33,6 +33,8 @@ class Claim(NamedTuple):
     """Any of them would confirm it."""
     binding: bool
     """Whether it is wrong without one of them."""
+    likely: bool = False
+    """Whether it may well be."""
 
 
 @cache
@@ -63,8 +65,8 @@ class Things:
         own_names = {label.lower(): (label,) for label in labels if label not in self._may_name}
         self.names: dict[str, tuple[str, ...]] = {**own_names, **_labels_by_word(lexicon["names"], labels)}
         self._senses = lexicon["senses"]
-        self._heads, self._describers, self._kindred, self._other_animals = (
-            frozenset(lexicon["other"][name]) for name in ("heads", "describers", "kindred", "animals")
+        self._heads, self._describers, self._kindred, self._other_animals, self._likely = (
+            frozenset(lexicon["other"][name]) for name in ("heads", "describers", "kindred", "animals", "likely")
         )
         self._general = {label: word for word, kin in lexicon["kin"].items() for label in kin}
         self._known = {*self.names, *self._may_name, *self._other_animals, *lexicon["other"]["things"]}
@@ -95,7 +97,8 @@ class Things:
             # Vectors also join things that merely go together, so they bind only a name's unusual spellings.
             is_guess = meaning != noun.lemma and in_dictionary(noun.lemma)
             is_likeness = _MAKE_BELIEVE.search(before) or (depiction and depiction.end() <= noun.start)
-            claims.append(Claim(noun, labels, binding and bool(labels) and not is_guess and not is_likeness))
+            is_meant = bool(labels) and not is_guess and not is_likeness
+            claims.append(Claim(noun, labels, is_meant and binding, is_meant and meaning in self._likely))
         return claims
 
     def labels_begun_by(self, start: str) -> list[str]:
