@@ -8,16 +8,17 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
+from typing import get_args
 
 from seesay import Captioner, Options
 from seesay.files import cache_folder
 from seesay.folders import find_pictures
-from seesay.writers import Writing
+from seesay.writers import Format, Writing
 from seesay.writers.collection import write_captions
-from seesay.writers.ledger import Place, open_ledger, stamp_of
+from seesay.writers.ledger import open_ledger, settings_of, stamp_of
+from seesay.writers.txt import TextWriter
 from seesay.writers.xmp import XmpWriter
 
 # Run in a small process of its own, since a child's peak memory starts from its parent's.
@@ -30,59 +31,85 @@ peak = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
 print(f"{time.perf_counter() - began:.2f} s, {used.ru_utime + used.ru_stime:.2f} s of processor, peak {peak:.0f} MB;",
       done.stderr.splitlines()[-1])
 """
+# The command, with the models on every so many pictures. The others are read, and given a copy of the last result.
+SOME_REAL = """
+import copy, dataclasses, itertools, sys
+from seesay import Captioner
+from seesay.cli import main
+from seesay.pictures import read_picture
+from seesay.triage import SIDE
+
+every, numbers, real = int(sys.argv.pop()), itertools.count(), Captioner.attempt
+def attempt(self, source):
+    if next(numbers) % every == 0:
+        self.last = real(self, source)
+    read_picture(source, SIDE)
+    return dataclasses.replace(copy.deepcopy(self.last), path=source)
+Captioner.attempt = attempt
+main()
+"""
 
 
 def command(folder, format):
     return [sys.executable, "-m", "seesay", str(folder), "--write", format]
 
 
-def measure(label, folder, format):
+def measure(label, command):
     print(f"{label}: ", end="", flush=True)
-    subprocess.run([sys.executable, "-c", MEASURE, *command(folder, format)], check=True)
+    subprocess.run([sys.executable, "-c", MEASURE, *command], check=True)
 
 
 def album(folder, photos, count):
-    """Links to the photos, again and again, a thousand to a folder."""
-    links = [folder / str(number // 1000) / f"{number}.jpg" for number in range(count)]
+    """Hard links to copies of the photos, again and again, a thousand to a folder."""
+    folder.mkdir(parents=True)
+    copies = {photo: shutil.copyfile(photo, folder.parent / photo.name) for photo in set(photos[:count])}
+    links = [folder / f"{number // 1000:03}" / f"{number:06}.jpg" for number in range(count)]
     for link, photo in zip(links, cycle(photos)):
-        link.parent.mkdir(parents=True, exist_ok=True)
-        link.symlink_to(photo.absolute())
+        link.parent.mkdir(exist_ok=True)
+        link.hardlink_to(copies[photo])
     return links
 
 
-def rerun(folder, photos, count):
-    """The first run is given one real result for every picture, and copies of one real XMP sidecar."""
-    first, *others = album(folder, photos, count)
-    result = Captioner.load().caption(first)
+def rerun(folder, photos, arguments):
+    """One picture is really described and written. The others are given its sidecars and its entries in the ledger."""
+    began, count = time.perf_counter(), arguments.count or 50_000
+    first, *others = map(str, album(folder, photos, count))
+    captioner = Captioner.load()
+    [outcome] = write_captions(first, Writing("txt"), captioner)
+    list(write_captions(first, Writing("xmp"), captioner))
+    record = outcome.result.to_dict()
+    with open_ledger(settings_of(Options()), False, folder) as ledger:
+        ledger._run("BEGIN")
+        for picture in others:
+            ledger.remember(ledger.key(picture), stamp_of(picture), record)
+        for writer in (TextWriter(Writing("txt"), ledger), XmpWriter(Writing("xmp"))):
+            place, content = ledger.place(ledger.key(first), writer.name), Path(writer.files(first)[0]).read_bytes()
+            for picture in others:
+                sidecars = [file for file in writer.files(picture) if file != picture]
+                Path(sidecars[0]).write_bytes(content)
+                stamps = {"stamp": stamp_of(picture), "stamps": " ".join(map(stamp_of, sidecars))}
+                ledger.note_place(ledger.key(picture), writer.name, place._replace(**stamps))
+        ledger._run("COMMIT")
+    size = sum(path.stat().st_size for path in cache_folder().glob("collections-*/*"))
+    print(f"Set up in {time.perf_counter() - began:.0f} s. The ledger holds {size / 1e6:.0f} MB.")
+    for format in get_args(Format):
+        measure(f"{count:,} finished pictures, {format}", command(folder, format))
 
-    class Same:
-        options = Options()
 
-        def attempt(self, source):
-            return replace(result, path=source)
-
-    list(write_captions(folder, Writing("txt"), Same()))
-    list(write_captions(first, Writing("xmp"), Same()))
-    writer = XmpWriter(Writing("xmp"))
-    with open_ledger("") as ledger:
-        for picture in map(str, others):
-            shutil.copyfile(f"{first}.xmp", f"{picture}.xmp")
-            stamps = " ".join(map(stamp_of, writer.files(picture)[:2]))
-            ledger.note_place(ledger.key(picture), writer.name, Place(stamp_of(picture), stamps, "seesay"))
-    for format in ("txt", "xmp", "jsonl", "csv", "html"):
-        measure(f"{count:,} finished pictures, {format}", folder, format)
-    print(f"Ledger: {sum(path.stat().st_size for path in folder.parent.glob('cache/collections-*/*')) / 1e6:.0f} MB")
-
-
-def memory(folder, photos, count):
+def memory(folder, photos, arguments):
+    """The same photos go through the models at both sizes, evenly spread, so that only the size differs."""
+    count = arguments.count or 5_000
     for size in (count // 10, count):
-        album(folder / str(size), photos, size)
-        measure(f"{size:,} new pictures, txt", folder / str(size), "txt")
+        every = max(1, size // arguments.real)
+        chosen = [photos[(number if number % every else number // every) % len(photos)] for number in range(size)]
+        album(folder / str(size), chosen, size)
+        label = f"{size:,} new pictures, {len(chosen[::every]):,} through the models"
+        measure(label, [sys.executable, "-c", SOME_REAL, str(folder / str(size)), "--write", "txt", str(every)])
 
 
-def kills(folder, photos, count):
+def kills(folder, photos, arguments):
     """Each kill comes within two seconds of a run's first caption. The sidecars must equal an unbroken run's."""
-    chance, sidecars, said = random.Random(0), [], []
+    count, chance, sidecars, said = arguments.count or 20, random.Random(0), [], []
     for name in ("unbroken", "killed"):
         album(folder / name, photos, 6 * count)
     for _ in range(count):
@@ -93,7 +120,8 @@ def kills(folder, photos, count):
             said += run.stdout.readlines()
     for name in ("unbroken", "killed"):
         done = subprocess.run(command(folder / name, "txt"), check=True, capture_output=True, text=True)
-        sidecars.append({path.name: path.read_text() for path in (folder / name).glob("*/*") if not path.is_symlink()})
+        written = [path for path in (folder / name).glob("*/*") if path.suffix != ".jpg"]
+        sidecars.append({path.name: path.read_text() for path in written})
     said = [line for line in said + done.stdout.splitlines(keepends=True) if line]
     differing = {name for name, _ in sidecars[0].items() ^ sidecars[1].items()}
     twice = len(said) - len(set(said))
@@ -101,16 +129,16 @@ def kills(folder, photos, count):
 
 
 def main():
-    tests = {"rerun": (rerun, 50_000), "memory": (memory, 5_000), "kills": (kills, 20)}
+    tests = {"rerun": rerun, "memory": memory, "kills": kills}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", help="JPEG photos, such as DATA/coco/val")
     parser.add_argument("test", choices=tests)
     parser.add_argument("--count", type=int, help="pictures or kills")
+    parser.add_argument("--real", type=int, default=10, help="with memory: how many pictures go through the models")
     arguments = parser.parse_args()
-    test, count = tests[arguments.test]
     with tempfile.TemporaryDirectory() as scratch:
         own_cache(Path(scratch, "cache"))
-        test(Path(scratch, "album"), list(find_pictures([arguments.folder])), arguments.count or count)
+        tests[arguments.test](Path(scratch, "album"), list(find_pictures([arguments.folder])), arguments)
 
 
 def own_cache(folder):

@@ -1,9 +1,9 @@
 """Writing that never leaves half a file, and the cache of things made once."""
 
+import errno
 import os
 import re
 import shutil
-import tempfile
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,15 +14,18 @@ from platformdirs import user_cache_path
 
 from seesay.errors import SetupError, UsageError
 
+OWN_FOLDER = ".seesay"
+"""Holds whatever Seesay has to keep among a user's files."""
 DRAFT = re.compile(r"\.seesay-[0-9a-f]{32}(\.[^.]*)?")
 """The name of a file that is being written, or that a killed run left behind."""
+READ_ONLY = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a path beside `target`, and rename it to `target` if the block ends well."""
     real = Path(os.path.realpath(target))  # A link stays a link.
-    draft = real.with_name(f".seesay-{uuid.uuid4().hex}{target.suffix}")
+    draft = _draft_in(real.parent, target.suffix)
     try:
         yield draft
         if draft.is_file():
@@ -35,6 +38,10 @@ def replacing(target: Path) -> Iterator[Path]:
     finally:
         if os.path.lexists(draft):
             draft.unlink()
+
+
+def _draft_in(folder: Path, suffix: str = "") -> Path:
+    return folder / f".seesay-{uuid.uuid4().hex}{suffix}"
 
 
 def _keep_access(old: Path, new: Path) -> None:
@@ -51,8 +58,12 @@ def unwritable(target: Path, error: OSError) -> SetupError:
 
 def check_folder(folder: Path) -> None:
     """Raises `OSError` unless a new file can be made in `folder`. A full disk still takes an empty one."""
-    with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
-        file.write(b"\0")
+    draft = _draft_in(folder)  # Not `tempfile`, whose leftovers no later run would know.
+    try:
+        draft.write_bytes(b"\0")
+    finally:
+        with suppress(OSError):
+            draft.unlink()
 
 
 def check_destination(target: Path, inputs: Iterable[Path | None], *suffixes: str) -> None:

@@ -4,15 +4,24 @@
 # ruff: noqa: PTH110, PTH112, PTH118, PTH122
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from seesay.errors import PictureError
-from seesay.files import DRAFT
+from seesay.files import OWN_FOLDER
 from seesay.pictures import cause_of
 from seesay.pictures.formats import SUFFIX, begins_like_picture
 
-_HIDDEN = (".", "@eaDir", "#recycle", "$RECYCLE.BIN")  # With the thumbnails and bins of Synology and Windows.
+_NEVER = ("._", OWN_FOLDER)  # macOS's side files; Seesay's drafts and thumbnails.
+_CLUTTER_STARTS = (
+    *(".", "lost+found", "system volume information"),
+    *("@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot", "$recycle.bin"),  # Synology, QNAP, Windows.
+)
+_CLUTTER_ENDS = (
+    *(".txt", ".xmp", ".thm"),  # Sidecars.
+    *("~", ".bak", ".part", ".crdownload"),  # Copies, which would clash with their picture.
+    *(".photoslibrary", ".aplibrary", ".lrdata", ".lrlibrary"),  # Apple's and Adobe's, which only they may change.
+)
 
 
 def find_pictures(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Path | PictureError]:
@@ -24,16 +33,27 @@ def find_pictures(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Path | Pi
 
 
 def find_names(paths: Iterable[str | os.PathLike[str]], *, hidden: bool = True) -> Iterator[str | PictureError]:
-    """`find_pictures`, as text. Without `hidden`, it leaves out such things as `.git` and `.thumbnails`."""
+    """`find_pictures`, as text. Without `hidden`, it leaves out what `is_clutter`."""
     for path in (os.fspath(named) for named in paths):
         if os.path.isdir(path):
             root = str(Path(path))
-            yield from _search("" if root == os.curdir else root, "._" if hidden else _HIDDEN)  # macOS's side files.
+            yield from _search("" if root == os.curdir else root, _is_never_taken if hidden else is_clutter)
         else:
             yield path
 
 
-def _search(root: str, passed_over: str | tuple[str, ...]) -> Iterator[str | PictureError]:
+def is_clutter(name: str) -> bool:
+    """Whether a file or folder of this name is no part of a collection, though it may be a picture or hold some."""
+    name = name.lower()
+    is_exiftools_copy = name.endswith("_original") and SUFFIX.search(name) is not None
+    return name.startswith(_CLUTTER_STARTS) or name.endswith(_CLUTTER_ENDS) or is_exiftools_copy
+
+
+def _is_never_taken(name: str) -> bool:
+    return name.startswith(_NEVER)
+
+
+def _search(root: str, is_passed_over: Callable[[str], bool]) -> Iterator[str | PictureError]:
     searched: set[str] = set()
     waiting = [(root, False)]
     while waiting:
@@ -49,7 +69,7 @@ def _search(root: str, passed_over: str | tuple[str, ...]) -> Iterator[str | Pic
                     inside = [
                         (prefix + entry.name, entry.is_file(follow_symlinks=False))
                         for entry in entries
-                        if not entry.name.startswith(passed_over) and not DRAFT.fullmatch(entry.name)
+                        if not is_passed_over(entry.name)
                     ]
                 waiting += sorted(inside, reverse=True)
         except OSError as error:

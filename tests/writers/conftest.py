@@ -86,7 +86,10 @@ def write(album):
 
 @pytest.fixture(scope="session")
 def exiftool():
-    """Sets tags, given as arguments, or reads them all, with no help from Seesay's configuration."""
+    """Sets tags, given as arguments, or reads them all, with no help from Seesay's configuration.
+
+    Of a folder, it gives each file's tags by path.
+    """
     if not shutil.which("exiftool"):
         pytest.skip("needs ExifTool")
 
@@ -95,6 +98,9 @@ def exiftool():
             ["-overwrite_original", *assignments] if assignments else ["-json", "-G1", "-a", "-n", "--System:all"]
         )
         output = subprocess.run(["exiftool", *arguments, path], check=True, capture_output=True).stdout
-        return None if assignments else json.loads(output)[0]
+        if assignments:
+            return None
+        files = {Path(tags["SourceFile"]): tags for tags in json.loads(output)}
+        return files if path.is_dir() else files[path]
 
     return exiftool

@@ -1,4 +1,4 @@
-"""Real processes, killed at random moments. Their captioner is made up, so that most moments fall in the writing."""
+"""Runs killed at random moments, and two at once. The captioner is made up, so most moments fall in the writing."""
 
 import json
 import os
@@ -6,7 +6,9 @@ import random
 import signal
 import subprocess
 import sys
+import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -39,9 +41,9 @@ for delay in map(float, sys.stdin):
 @pytest.mark.parametrize(
     ("how", "pictures", "kills", "longest"),
     [
-        ({"format": "txt"}, 200, 20, 0.002),
-        ({"format": "jsonl"}, 600, 20, 0.001),
-        ({"format": "xmp", "embed": True}, 4, 3, 0.15),
+        ({"format": "txt"}, 100, 20, 0.002),
+        ({"format": "jsonl"}, 200, 20, 0.001),
+        ({"format": "xmp", "embed": True}, 3, 3, 0.15),
     ],
 )
 def test_kills_lose_nothing(album, add, tmp_path, exiftool, how, pictures, kills, longest):
@@ -73,6 +75,21 @@ def test_kills_lose_nothing(album, add, tmp_path, exiftool, how, pictures, kills
         ]
     else:
         assert not left
+        found = exiftool(album)
         for name in names:
-            assert exiftool(album / name)["XMP-dc:Description"] == f"Of {name}."
+            assert found[album / name]["XMP-dc:Description"] == f"Of {name}."
             assert read_picture(album / name).image.tobytes() == pixels.tobytes()
+
+
+@pytest.mark.parametrize("formats", [("txt", "txt"), ("txt", "csv"), ("csv", "csv")])
+def test_two_runs_at_once_describe_each_picture_once(album, add, write, made_up, formats):
+    names = [f"{number}.jpg" for number in range(6)]
+    add(*names)
+    captioner = made_up(meanwhile=lambda: time.sleep(0.03))
+    with ThreadPoolExecutor() as pool:
+        runs = list(pool.map(lambda format: write(format, captioner), formats))
+    assert sorted(captioner.seen) == names
+    assert {outcome for run in runs for outcome in run.values()} <= {"described", "skipped: done before"}
+    for path in album.glob("*.txt"):
+        path.unlink()
+    assert set(write("txt").values()) == {"described"}

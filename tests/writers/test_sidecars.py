@@ -46,8 +46,44 @@ def test_a_finished_run_loads_no_model_and_a_deleted_sidecar_comes_back(album, a
     add("a.jpg", "b.jpg")
     write("txt", made_up(model="nowhere"))
     (album / "a.txt").unlink()
-    assert write("txt", Options(model="nowhere")) == {"a.jpg": "described", "b.jpg": DONE}
+    (album / "c.jpg").symlink_to("gone")
+    outcomes = write("txt", Options(model="nowhere"))
+    assert outcomes == {"a.jpg": "described", "b.jpg": DONE, "c.jpg": "failed: no such file or directory"}
+    (album / "c.jpg").unlink()
     assert [picture.captions for picture in read_dataset(album)] == [("A cat.",)] * 2
+
+
+def test_copies_bins_and_other_programs_libraries_are_left_alone(album, add, write):
+    picture = add("a.jpg", "Photos Library.photoslibrary/originals/b.jpg", "$Recycle.Bin/c.jpg", "my_original/d.jpg")
+    for name in ("a.jpg_original", "a.jpg~", "a.bak", "a.THM"):
+        shutil.copy(picture, album / name)
+    assert write("txt") == {"a.jpg": "described", "d.jpg": "described"}
+
+
+def test_seesays_text_is_known_after_a_move(album, add, write, made_up, tmp_path):
+    add("a.jpg", "b.jpg")
+    write("txt")
+    write("csv")
+    (album / "b.txt").write_text("My cat\n")
+    moved = album.rename(tmp_path / "moved")
+    assert write("txt", paths=moved) == {"a.jpg": DONE, "b.jpg": KEPT}
+    assert write("txt", made_up("A dog."), moved, refresh=True) == {"a.jpg": "described", "b.jpg": KEPT}
+    assert write("csv", paths=moved)["a.jpg"] == DONE
+
+
+def test_a_sidecar_that_came_and_went_during_a_run_is_not_remembered(album, add, write, made_up):
+    add("a.jpg", "b.jpg")
+    assert write("txt", made_up(meanwhile=lambda: (album / "b.txt").write_text("Tom")))["b.jpg"] == KEPT
+    (album / "b.txt").unlink()
+    assert write("txt")["b.jpg"] == "described"
+
+
+def test_include_text_describes_again_only_the_pictures_with_writing(add, write, made_up):
+    add("a.jpg", "letter.png")
+    write("jsonl")
+    captioner = made_up()
+    write("jsonl", captioner, include_text=True)
+    assert captioner.seen == ["letter.png"]
 
 
 def test_a_failure_of_the_computer_is_not_remembered(album, add, write, monkeypatch):
@@ -69,7 +105,8 @@ def test_only_overwrite_replaces_a_persons_words(album, add, write, made_up):
     (album / "resaved.txt").write_bytes(b"\xef\xbb\xbfA cat.\r\n\r\n")
     theirs = dict.fromkeys(["edited.jpg", "theirs.jpg", "wide.jpg", "capital.jpg"], KEPT)
     ours = ["ours.jpg", "resaved.jpg", "empty.jpg"]
-    assert write("txt", made_up("A dog.", beams=2)) == theirs | dict.fromkeys(ours, DONE)
+    otherwise = dict.fromkeys(["ours.jpg", "empty.jpg"], f"{DONE} with other settings, and kept without --refresh")
+    assert write("txt", made_up("A dog.", beams=2)) == theirs | otherwise | {"resaved.jpg": DONE}
     for expected in ("described", DONE):
         assert write("txt", made_up("A dog.", beams=2), refresh=True) == theirs | dict.fromkeys(ours, expected)
     assert [(album / name).read_text() for name in ("ours.txt", "edited.txt")] == ["A dog.\n", "A cat, Tom.\n"]
@@ -161,11 +198,25 @@ def test_any_text_becomes_one_short_line(text, most):
 
 
 @pytest.fixture
-def tiny_disk(album):
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64k", "tmpfs", album], capture_output=True).returncode:
-        pytest.skip("needs the right to mount a tmpfs")
-    yield album
-    subprocess.run(["umount", album], check=True)
+def mount():
+    """Puts a tiny disk at a folder. Permissions would not stop the administrator."""
+    mounted = []
+
+    def mount(folder):
+        folder.mkdir(exist_ok=True)
+        command = ["mount", "-t", "tmpfs", "-o", "size=64k", "tmpfs", folder]
+        if subprocess.run(command, capture_output=True).returncode:
+            pytest.skip("needs the right to mount a tmpfs")
+        mounted.append(folder)
+        return folder
+
+    yield mount
+    for folder in mounted:
+        subprocess.run(["umount", folder], check=True)
+
+
+def make_read_only(disk):
+    subprocess.run(["mount", "-o", "remount,ro", disk], check=True)
 
 
 def fill(disk):
@@ -174,7 +225,8 @@ def fill(disk):
 
 
 @pytest.mark.parametrize(("format", "how"), [("txt", {}), ("csv", {}), ("xmp", {"embed": True})])
-def test_a_full_disk_loses_nothing(tiny_disk, add, write, made_up, exiftool, format, how):
+def test_a_full_disk_loses_nothing(album, mount, add, write, made_up, exiftool, format, how):
+    tiny_disk = mount(album)
     before = add("a.jpg").read_bytes()
     early, midway, after = made_up(), made_up(meanwhile=lambda: fill(tiny_disk)), made_up()
     fill(tiny_disk)
@@ -188,14 +240,38 @@ def test_a_full_disk_loses_nothing(tiny_disk, add, write, made_up, exiftool, for
     assert any(b"A cat." in path.read_bytes() for path in tiny_disk.iterdir())
 
 
-def test_a_read_only_disk_is_found_before_the_slow_work(tiny_disk, add, write, made_up):
+def test_a_read_only_disk_is_found_before_the_slow_work(album, mount, add, write, made_up):
+    mount(album)
     add("a.jpg")
-    subprocess.run(["mount", "-o", "remount,ro", tiny_disk], check=True)
+    make_read_only(album)
     captioner = made_up()
     for format in ("txt", "jsonl"):
         with pytest.raises(SetupError, match="Read-only file system"):
             write(format, captioner)
     assert captioner.seen == []
+
+
+def test_one_read_only_folder_does_not_stop_the_others(album, mount, add, write, made_up):
+    mount(album / "archive")
+    add("archive/a.jpg", "new/b.jpg")
+    make_read_only(album / "archive")
+    captioner = made_up()
+    assert write("txt", captioner) == {
+        "a.jpg": "failed: cannot be written: read-only file system",
+        "b.jpg": "described",
+    }
+    assert captioner.seen == ["b.jpg"]
+
+
+@pytest.mark.parametrize("was_used", [False, True])
+def test_a_run_resumes_with_a_read_only_cache(album, mount, add, write, made_up, ledger_folder, was_used):
+    mount(ledger_folder)
+    if was_used:
+        (ledger_folder / "collections-1").mkdir()
+    make_read_only(ledger_folder)
+    add("a.jpg")
+    assert [write("txt"), write("txt"), write("csv")] == [{"a.jpg": "described"}, {"a.jpg": DONE}, {"a.jpg": DONE}]
+    assert {path.name for path in album.iterdir()} == {"a.jpg", "a.txt", "seesay.csv", ".seesay"}
 
 
 def test_a_damaged_ledger_names_its_remedy_and_a_lost_one_harms_nothing(album, add, write, ledger_folder):

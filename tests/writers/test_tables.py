@@ -4,8 +4,9 @@ import shutil
 
 import pytest
 
-from seesay import UsageError
+from seesay import SetupError, UsageError
 from seesay.datasets import read_dataset
+from seesay.folders import find_pictures
 from seesay.reports.evaluation import evaluate_files
 from seesay.writers import TABLES
 
@@ -37,6 +38,12 @@ def test_pycocotools_loads_the_coco_results(album, add, write):
     add("000000000042.jpg")
     write("coco")
     assert coco.loadRes(str(album / "seesay-coco.json")).imgToAnns[42][0]["caption"] == "A cat."
+
+
+def test_no_two_pictures_have_one_coco_id(album, add, write):
+    add("a/202401011200.jpg", "b/202401011200.jpg")
+    write("coco")
+    assert len({item["image_id"] for item in json.loads((album / "seesay-coco.json").read_text())}) == 2
 
 
 def test_a_table_follows_its_folder_and_describes_each_picture_once(album, add, write, made_up):
@@ -76,6 +83,9 @@ def test_wrong_destinations(album, add, write):
     ]:
         with pytest.raises(UsageError, match=cause):
             write(format, **how)
+    (album / "seesay.csv").touch(0o444)
+    with pytest.raises(SetupError, match="read-only"):
+        write("csv", overwrite=True)
 
 
 def test_no_cell_is_a_formula(album, add, write, made_up):
@@ -84,6 +94,20 @@ def test_no_cell_is_a_formula(album, add, write, made_up):
     with (album / "seesay.csv").open(encoding="utf-8-sig", newline="") as file:
         [row] = csv.DictReader(file)
     assert (row["file_name"], row["caption"], row["description"]) == ("./=1+1.jpg", "'=2+2", "'=2+2")
+
+
+def test_thumbnails_are_made_once_and_go_with_their_reason(album, add, write):
+    pictures = {add(name) for name in ("a.tiff", "b.tiff", "c.jpg", "letter.tiff")}
+
+    def thumbnails():
+        return {(path, path.stat().st_ino) for path in album.glob(".seesay/*/*")}
+
+    write("html", include_text=True)
+    first = thumbnails()
+    assert (len(first), set(find_pictures([album]))) == (3, pictures)
+    (album / "b.tiff").unlink()
+    write("html")
+    assert len(thumbnails()) == len(thumbnails() & first) == 1
 
 
 def test_the_gallery_in_a_browser(album, add, write, made_up):

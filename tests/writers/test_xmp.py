@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -50,12 +51,13 @@ def test_an_existing_sidecar_keeps_its_ratings_edits_and_languages(album, add, w
     add("a.jpg", "b.jpg")
     (album / "a.jpg.xmp").write_text(EDITED.format(""))
     (album / "b.jpg.xmp").write_text(EDITED.format(LANGUAGES))
-    before = [exiftool(album / name) for name in ("a.jpg.xmp", "b.jpg.xmp")]
+    before = exiftool(album)
     assert write("xmp") == write("xmp", refresh=True) | {"a.jpg": "described"} == {"a.jpg": "described", "b.jpg": KEPT}
     assert (album / "b.jpg.xmp").read_text() == EDITED.format(LANGUAGES)
     write("xmp", overwrite=True)
-    for name, old in zip(("a.jpg.xmp", "b.jpg.xmp"), before, strict=True):
-        new = exiftool(album / name)
+    after = exiftool(album)
+    for name in ("a.jpg.xmp", "b.jpg.xmp"):
+        old, new = before[album / name], after[album / name]
         assert new[DESCRIPTION] == "A cat."
         assert less(new, {*OURS, f"{DESCRIPTION}-en"}) == less(old, {*OURS, f"{DESCRIPTION}-en"})
         steps = ElementTree.parse(album / name).findall(".//{*}history//{*}li")
@@ -64,8 +66,8 @@ def test_an_existing_sidecar_keeps_its_ratings_edits_and_languages(album, add, w
 
 def test_a_description_anywhere_is_never_hidden(album, add, write, exiftool):
     places = ["EXIF:ImageDescription", "IPTC:Caption-Abstract", "XMP-dc:Description-de", ALT_TEXT]
-    for number, place in enumerate(places):
-        exiftool(add(f"{number}.jpg"), f"-{place}=Our Tom")
+    for number, (place, words) in enumerate(zip(places, ["MY DIGITAL CAMERA", "Tom", "Screenshot", "0"], strict=True)):
+        exiftool(add(f"{number}.jpg"), f"-{place}={words}")
     exiftool(add("text.png"), "-PNG:Description=Our Tom")
     add("other.jpg")
     (album / "other.xmp").write_text(EDITED.format(LANGUAGES))
@@ -101,8 +103,9 @@ def test_a_new_sidecar_hides_no_rating_or_keyword(album, add, write, made_up, ex
     dog = (Detection("dog", 0.99, (0, 0, 9, 9)),)
     for captioner, keyword in ((made_up(), "cat"), (made_up(objects=dog, beams=2), "dog")):
         write("xmp", captioner, keywords=True, refresh=True)
+        found = exiftool(album)
         for name, rating in {"a": 3, "b": 4, "c": 2}.items():
-            tags = exiftool(album / f"{name}.jpg.xmp")
+            tags = found[album / f"{name}.jpg.xmp"]
             assert tags["XMP-dc:Subject"] == tags["XMP-lr:HierarchicalSubject"] == ["Tom", "Bed", keyword]
             assert tags["XMP-xmp:Rating"] == rating
     assert (album / "b.xmp").read_text() == EDITED.format("")
@@ -140,11 +143,11 @@ def test_embedding_leaves_pixels_metadata_and_the_files_date(album, write, made_
     def state(path):
         return read_picture(path, 200).image.tobytes(), path.stat().st_mode, path.stat().st_mtime_ns
 
-    before = {path: (state(path), exiftool(path)) for path in album.iterdir()}
+    before = {path: (state(path), tags) for path, tags in exiftool(album).items()}
     assert set(write("xmp", embed=True, overwrite=True).values()) == {"described"}
     assert set(album.iterdir()) == before.keys()
-    for path, (old_state, old) in before.items():
-        new = exiftool(path)
+    for path, new in exiftool(album).items():
+        old_state, old = before[path]
         assert (state(path), new[DESCRIPTION], new[ALT_TEXT]) == (old_state, "A cat.", "A cat.")
         moved = {name for name in old if name.endswith(("Offset", "Offsets", "Start", "MediaDataSize"))}
         changed = {name for name in less(old, OURS | moved) if new.get(name) != old[name]}
@@ -153,6 +156,32 @@ def test_embedding_leaves_pixels_metadata_and_the_files_date(album, write, made_
     assert set(write("xmp", again, embed=True, overwrite=True).values()) == {DONE}
     write("csv", again)
     assert again.seen == []
+
+
+def test_an_edit_that_keeps_the_size_and_date_is_seen(album, add, write, made_up):
+    picture = add("a.jpg")
+    write("xmp", embed=True)
+
+    def edit():
+        status = picture.stat()
+        picture.write_bytes(picture.read_bytes().replace(b"A cat.", b"My Tom"))
+        os.utime(picture, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+    os.utime(picture, (1, 1))
+    assert write("xmp", made_up(beams=2, meanwhile=edit), embed=True, refresh=True) == {"a.jpg": KEPT}
+    assert b"My Tom" in picture.read_bytes()
+
+
+def test_metadata_that_cannot_be_read_is_not_hidden(album, add, write, monkeypatch):
+    add("a.jpg")
+    monkeypatch.setattr("seesay.writers.xmp.read_tags", lambda files, _: [{"ExifTool:Error": ["odd"]} for _ in files])
+    assert write("xmp") == {"a.jpg": "failed: ExifTool could not read its metadata (odd)"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs names that differ only in case")
+def test_names_that_differ_only_in_case_share_no_sidecar(add, write):
+    add("a.jpg", "a.JPG", colour="black")
+    assert set(write("xmp").values()) == {"skipped: blank"}
 
 
 def test_a_read_only_picture_is_not_changed(add, write):

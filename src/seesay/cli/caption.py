@@ -58,8 +58,8 @@ def caption(
     from seesay import speech
     from seesay.files import check_destination
     from seesay.reports.explaining import explanation
-    from seesay.writers.collection import DONE_BEFORE, write_captions
-    from seesay.writers.outcomes import Tally
+    from seesay.writers.collection import write_captions
+    from seesay.writers.outcomes import DONE_BEFORE, Tally
 
     paths = paths or []
     if not paths and not clipboard:
@@ -90,7 +90,8 @@ def caption(
             else:
                 shared.show(said, *(explanation(result, select) if explain else ()))
         else:
-            if outcome.reason != DONE_BEFORE and 0 < tally.reasons["skipped"][outcome.reason] <= _SKIPPED_NAMED:
+            is_news = outcome.status == "skipped" and not outcome.reason.startswith(DONE_BEFORE)
+            if is_news and tally.reasons["skipped"][outcome.reason] <= _SKIPPED_NAMED:
                 shared.warn(f"seesay: {outcome.path}: skipped, {outcome.why}")
             continue
         if speak:

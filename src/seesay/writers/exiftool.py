@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from seesay.errors import SetupError
-from seesay.writers.sidecars import Obstacle
+from seesay.writers.outcomes import Obstacle
 
 Tags = dict[str, list[str]]
 """The values of each tag, by a name such as `XMP-dc:Description`."""

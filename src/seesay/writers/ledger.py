@@ -1,14 +1,14 @@
 """What earlier runs found and wrote, in the user's cache. Losing it costs time, and never a person's words."""
 
 # Path objects would take most of a rerun's time.
-# ruff: noqa: PTH112, PTH116, PTH118
+# ruff: noqa: PTH112, PTH116, PTH118, PTH208
 
 import hashlib
 import json
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import asdict
 from functools import lru_cache
 from importlib.metadata import version
@@ -18,7 +18,7 @@ from typing import Any, Literal, NamedTuple
 from filelock import FileLock
 
 from seesay.errors import SetupError
-from seesay.files import cache_folder
+from seesay.files import DRAFT, OWN_FOLDER, READ_ONLY, cache_folder, check_folder
 from seesay.options import Options
 
 Author = Literal["nobody", "seesay", "person"]
@@ -31,9 +31,9 @@ PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS results
     (picture, settings, stamp, kind, error, brief, whole, PRIMARY KEY (picture, settings));
 CREATE TABLE IF NOT EXISTS places (picture, writer, stamp, stamps, author, recipe, PRIMARY KEY (picture, writer));
-CREATE TABLE IF NOT EXISTS written (file, digest, PRIMARY KEY (file, digest)) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS thumbnails (picture PRIMARY KEY, stamp, jpeg);
+CREATE TABLE IF NOT EXISTS marks (digest PRIMARY KEY) WITHOUT ROWID;
 """
+_LAST_RESULT = "FROM results WHERE picture = ? AND settings IN (?, ?) ORDER BY rowid DESC LIMIT 1"
 
 
 class Known(NamedTuple):
@@ -66,24 +66,25 @@ def digest_of(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:20]
 
 
-def settings_of(options: Options, include_text: bool) -> str:
+def settings_of(options: Options) -> str:
     """Stands for all that a result depends on, and is found without loading a model."""
     own = [Path(name).absolute() for name in (options.model, options.detector, options.vectors) if name]
     files = [str(file) for path in own for file in (sorted(path.glob("*")) if os.path.isdir(path) else [path])]
     shipped = (Path(__file__).parents[1] / "adapter" / "seesay.json").read_text(encoding="utf-8")
     stamps = [(file, stamp) for file in files if (stamp := stamp_of(file))]
-    return digest_of(version("seesay"), shipped, asdict(options), stamps, include_text)
+    return digest_of(version("seesay"), shipped, asdict(options), stamps)
 
 
 class Ledger:
     """Each change is its own transaction, so a kill loses none that was made."""
 
-    def __init__(self, database: sqlite3.Connection, lock: FileLock, settings: str) -> None:
-        self._run = database.execute
+    def __init__(self, database: sqlite3.Connection, folder: Path, settings: str, include_text: bool) -> None:
+        self._run, self._folder = database.execute, folder
         self._real_folder = lru_cache(256)(lambda folder: os.path.join(os.path.realpath(folder), ""))
-        self.lock = lock
-        """Held while a file is written, so that a second run does not clear its draft away."""
-        self.settings = settings
+        self.settings, self.include_text = settings, include_text
+        self._views = settings, f"{settings} {include_text}"  # Only a picture with writing has two results.
+        with self.drafting():  # SQLite does not wait its turn to change the journal's mode.
+            database.executescript(_TABLES)
 
     def key(self, path: str) -> bytes:
         """The same however the file's folder is named."""
@@ -91,25 +92,25 @@ class Ledger:
         return os.fsencode(self._real_folder(folder) + name)
 
     def known(self, key: bytes, stamp: str) -> Known | None:
-        query = "SELECT kind, error FROM results WHERE picture = ? AND settings = ? AND stamp = ?"
-        row = self._run(query, (key, self.settings, stamp)).fetchone()
-        return Known(*row) if row and stamp else None
+        row = self._run(f"SELECT stamp, kind, error {_LAST_RESULT}", (key, *self._views)).fetchone()
+        return Known(*row[1:]) if row and stamp and row[0] == stamp else None
 
     def record(self, key: bytes, *, whole: bool = False) -> str:
         """The last result as JSON, without its `path`. The bulky fields, slow to parse, come only on request."""
-        query = f"SELECT {'whole' if whole else 'brief'} FROM results WHERE picture = ? AND settings = ?"
-        return str(self._run(query, (key, self.settings)).fetchone()[0])
+        query = f"SELECT {'whole' if whole else 'brief'} {_LAST_RESULT}"
+        return str(self._run(query, (key, *self._views)).fetchone()[0])
 
-    def remember(self, key: bytes, stamp: str, record: dict[str, Any]) -> Known:
+    def remember(self, key: bytes, stamp: str, record: dict[str, Any], has_writing: bool = False) -> Known:
         known = Known(record.get("kind"), record.get("error"))
         whole = {name: value for name, value in record.items() if name != "path"} | {"caption": record.get("caption")}
         texts = json.dumps({name: whole[name] for name in whole if name not in _BULKY}), json.dumps(whole)
-        self._run("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?)", (key, self.settings, stamp, *known, *texts))
+        row = (key, self._views[has_writing], stamp, *known, *texts)
+        self._run("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         return known
 
     def restamp(self, key: bytes, old: str, new: str) -> None:
         """The picture's file changed, and what it shows did not."""
-        for table in ("results", "places", "thumbnails"):
+        for table in ("results", "places"):
             self._run(f"UPDATE {table} SET stamp = ? WHERE picture = ? AND stamp = ?", (new, key, old))
 
     def place(self, key: bytes, writer: str) -> Place | None:
@@ -120,35 +121,68 @@ class Ledger:
     def note_place(self, key: bytes, writer: str, place: Place) -> None:
         self._run("REPLACE INTO places VALUES (?, ?, ?, ?, ?, ?)", (key, writer, *place))
 
-    def wrote(self, file: str, digest: str) -> bool:
-        query = "SELECT 1 FROM written WHERE file = ? AND digest = ?"
-        return self._run(query, (self.key(file), digest)).fetchone() is not None
+    def wrote(self, digest: str) -> bool:
+        return self._run("SELECT 1 FROM marks WHERE digest = ?", (digest,)).fetchone() is not None
 
-    def claim(self, file: str, digest: str) -> None:
+    def claim(self, digest: str) -> None:
         """Called before the file takes its place, so that Seesay knows its own text whenever it is killed."""
-        self._run("REPLACE INTO written VALUES (?, ?)", (self.key(file), digest))
+        self._run("REPLACE INTO marks VALUES (?)", (digest,))
 
-    def thumbnail(self, key: bytes, stamp: str) -> bytes | None:
-        row = self._run("SELECT jpeg FROM thumbnails WHERE picture = ? AND stamp = ?", (key, stamp)).fetchone()
-        return bytes(row[0]) if row else None
+    @contextmanager
+    def turn(self, key: bytes) -> Iterator[None]:
+        """Held while a picture is worked on, so that a second run waits for its result instead of making it again."""
+        name = f"{digest_of(key.hex())}.lock"
+        try:
+            with self._holding(name):
+                yield
+        finally:
+            with suppress(OSError):
+                (self._folder / name).unlink()
 
-    def keep_thumbnail(self, key: bytes, stamp: str, jpeg: bytes) -> None:
-        self._run("REPLACE INTO thumbnails VALUES (?, ?, ?)", (key, stamp, jpeg))
+    def drafting(self) -> AbstractContextManager[None]:
+        """Held while a file is written, so that a second run does not clear its draft away."""
+        return self._holding("lock")
+
+    def clear_drafts(self, folder: str) -> None:
+        """Remove what a killed run left there."""
+        with suppress(OSError):  # Whatever is wrong with the folder will be told when a file there is needed.
+            for name in filter(DRAFT.fullmatch, os.listdir(folder or os.curdir)):
+                with self.drafting(), suppress(OSError):
+                    Path(folder, name).unlink()
+
+    @contextmanager
+    def _holding(self, name: str) -> Iterator[None]:
+        try:
+            held = FileLock(self._folder / name).acquire()
+        except OSError as error:
+            raise _trouble(self._folder, error.strerror or error) from error
+        with held:
+            yield
 
 
 @contextmanager
-def open_ledger(settings: str) -> Iterator[Ledger]:
+def open_ledger(settings: str, include_text: bool, home: Path) -> Iterator[Ledger]:
+    """In the cache, or under `home` where the cache is read-only, as in a container that comes with its models."""
     folder = cache_folder() / f"collections-{_FORMAT}"
-    remedy = "Make room there, delete that folder if it is damaged, or name another cache in SEESAY_CACHE."
     try:
-        folder.mkdir(0o700, parents=True, exist_ok=True)
+        try:
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+            check_folder(folder)
+        except OSError as error:
+            if error.errno not in READ_ONLY:
+                raise
+            folder = home / OWN_FOLDER / folder.name
+            folder.parent.mkdir(exist_ok=True)
+            folder.mkdir(0o700, exist_ok=True)
     except OSError as error:
-        raise SetupError(f"{folder}: cannot keep the record of this run: {error.strerror}. {remedy}") from error
+        raise _trouble(folder, error.strerror) from error
     try:
         with closing(sqlite3.connect(folder / "ledger.sqlite", timeout=60, isolation_level=None)) as database:
-            lock = FileLock(folder / "lock")
-            with lock:  # SQLite does not wait its turn to change the journal's mode.
-                database.executescript(_TABLES)
-            yield Ledger(database, lock, settings)
+            yield Ledger(database, folder, settings, include_text)
     except sqlite3.Error as error:
-        raise SetupError(f"{folder}: cannot keep the record of this run: {error}. {remedy}") from error
+        raise _trouble(folder, error) from error
+
+
+def _trouble(folder: Path, cause: object) -> SetupError:
+    remedy = "Make room there, delete that folder if it is damaged, or name another cache in SEESAY_CACHE."
+    return SetupError(f"{folder}: cannot keep the record of this run: {cause}. {remedy}")

@@ -8,7 +8,16 @@ from seesay.types import Caption, Failure
 
 Status = Literal["described", "skipped", "failed"]
 
+DONE_BEFORE = "done before"
+DONE_OTHERWISE = "done before with other settings, and kept without --refresh"
+KEPT = "with a person's words"
+NO_CAPTION = ("blank", "unclear")
+
 _REASONS_SHOWN = 5
+
+
+class Obstacle(Exception):
+    """One picture's caption cannot be written. The arguments are the reason, and any detail."""
 
 
 @dataclass(frozen=True, slots=True)

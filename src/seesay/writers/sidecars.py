@@ -1,140 +1,167 @@
-"""What the writers of one file for each picture share, and the one for plain text."""
+"""A run that writes each picture's caption beside it or into it, and decides when it may."""
 
 # Path objects would take most of a rerun's time.
-# ruff: noqa: PTH108, PTH110, PTH113, PTH116, PTH118, PTH119, PTH122, PTH123, PTH202, PTH208
+# ruff: noqa: PTH118, PTH119
 
+import errno
+import json
 import os
-import stat
-import sys
-from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from itertools import islice
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple
 
-from seesay.errors import UsageError
-from seesay.files import DRAFT, save_text
-from seesay.folders import is_picture
-from seesay.pictures.formats import SUFFIX
-from seesay.pictures.raw import is_named_raw
+from seesay.errors import SetupError
+from seesay.files import READ_ONLY, check_folder, unwritable
+from seesay.progress import progress
 from seesay.writers import Writing
-from seesay.writers.ledger import Author, Ledger, digest_of
-from seesay.writers.wording import Record, for_training, one_line
+from seesay.writers.describing import Describer
+from seesay.writers.ledger import Ledger, Place, digest_of, stamp_of
+from seesay.writers.outcomes import DONE_BEFORE, DONE_OTHERWISE, KEPT, NO_CAPTION, Obstacle, Outcome
+from seesay.writers.places import Writer, as_disk_sees, check_unlocked, namesakes
+from seesay.writers.txt import TextWriter
+from seesay.writers.xmp import XmpWriter
 
-_LARGEST_TEXT = 10_000_000
-
-
-class Obstacle(Exception):
-    """One picture's caption cannot be written. The arguments are the reason, and any detail."""
-
-
-class Writer(Protocol):
-    name: str
-    """Differs between writers whose files differ."""
-
-    def files(self, picture: str) -> list[str]:
-        """The file to write, and then any others that may hold the picture's description."""
-
-    def wins(self, picture: str, rival: str) -> bool:
-        """Whether a sidecar that two pictures would share is plainly the first one's."""
-
-    def read_ahead(self, pictures: Sequence[str]) -> None:
-        """`author` is about to be asked about these."""
-
-    def author(self, picture: str) -> Author:
-        """Whose words are there now. Seesay's, once edited, are a person's."""
-
-    def write(self, picture: str, record: Record) -> None:
-        """Put the caption there, or take Seesay's own away if the record has none."""
+_READ_AHEAD = 64
+_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
-def sidecar(base: str, suffix: str) -> str:
-    """`a.txt`, or `a.TXT` if only that exists."""
-    usual, capitals = base + suffix, base + suffix.upper()
-    return capitals if not os.access(usual, os.F_OK) and os.access(capitals, os.F_OK) else usual
+class _Task(NamedTuple):
+    picture: str
+    key: bytes
+    target: str
+    stamp: str
+    stamps: str
+    past: Place | None
+
+    @property
+    def unchanged(self) -> Place | None:
+        """What the ledger says is there, unless a file has changed since."""
+        return self.past if self.past and (self.past.stamp, self.past.stamps) == (self.stamp, self.stamps) else None
 
 
-def size_of(file: str) -> int:
-    """0 for a file that is not there. A broken link would lead the writing elsewhere, and a pipe would block."""
-    if not os.path.lexists(file):
-        return 0
-    if not os.path.isfile(file):
-        raise Obstacle("its sidecar is not a plain file", os.path.basename(file))
-    return os.path.getsize(file)
+class Sidecars:
+    def __init__(self, writing: Writing, pictures: Sequence[str], ledger: Ledger) -> None:
+        self._writing, self._pictures, self._ledger = writing, pictures, ledger
+        self._writer: Writer = TextWriter(writing, ledger) if writing.format == "txt" else XmpWriter(writing)
+        self._recipe = digest_of(ledger.settings, writing.include_text, writing.prefix, writing.keywords)
+        self._namesakes = lru_cache(4096)(namesakes)
+        self._folders = dict.fromkeys(map(os.path.dirname, pictures))
 
+    def run(self, describer: Describer) -> Iterator[Outcome]:
+        for folder in self._folders:
+            self._ledger.clear_drafts(folder)
+        for task, _ in zip(self._tasks(), progress(self._pictures, "Describing"), strict=True):
+            try:
+                outcome = self._clash(task) or self._left_alone(task, task.unchanged, describer)
+                if not outcome:
+                    with self._ledger.turn(task.key):  # Much may have happened since the task was read ahead.
+                        outcome = self._settle(self._task(task.picture), describer)
+            except Obstacle as obstacle:
+                outcome = Outcome(task.picture, "failed", *obstacle.args)
+            yield outcome
 
-def check_unlocked(file: str) -> None:
-    """Renaming would get past a file's own protection."""
-    if os.path.exists(file) and not (os.access(file, os.W_OK) and os.stat(file).st_mode & stat.S_IWUSR):
-        raise Obstacle("the file to write is read-only", os.path.basename(file))
+    def _tasks(self) -> Iterator[_Task]:
+        waiting = map(self._task, self._pictures)
+        while tasks := list(islice(waiting, _READ_AHEAD)):
+            self._writer.read_ahead([task.picture for task in tasks if not task.unchanged])
+            yield from tasks
 
+    def _task(self, picture: str) -> _Task:
+        key, files = self._ledger.key(picture), self._writer.files(picture)
+        stamps = " ".join([stamp_of(file) for file in files if file != picture])
+        return _Task(picture, key, files[0], stamp_of(picture), stamps, self._ledger.place(key, self._writer.name))
 
-def clear_drafts(folder: str, ledger: Ledger) -> list[str]:
-    """Remove what a killed run left in the folder, and give the other names there."""
-    names = []
-    with suppress(OSError):  # Whatever is wrong with the folder will be told when a file there is needed.
-        names = os.listdir(folder or os.curdir)
-        for name in filter(DRAFT.fullmatch, names):
-            with ledger.lock:
-                Path(folder, name).unlink(missing_ok=True)
-    return [name for name in names if not name.startswith(".")]
+    def _clash(self, task: _Task) -> Outcome | None:
+        """One caption for two pictures would be wrong for one of them, so neither gets it."""
+        folder, name = os.path.split(task.picture)
+        rivals = [
+            rival
+            for rival in self._namesakes(folder).get(name, ())
+            if as_disk_sees(self._writer.files(os.path.join(folder, rival))[0]) == as_disk_sees(task.target)
+            and not self._writer.wins(name, rival)
+        ]
+        if not rivals:
+            return None
+        if any(self._writer.wins(rival, name) for rival in rivals):
+            return Outcome(task.picture, "skipped", "with a twin that has the sidecar", ", ".join(rivals))
+        detail = f"{os.path.basename(task.target)}, with {', '.join(rivals)}"
+        return Outcome(task.picture, "failed", "would share a sidecar", detail)
 
+    def _left_alone(self, task: _Task, place: Place | None, describer: Describer) -> Outcome | None:
+        """The outcome, if there is nothing to do with such words in place."""
+        if place is None:
+            return None
+        if place.author == "person" and not self._writing.overwrite:
+            return Outcome(task.picture, "skipped", KEPT)
+        if place.author != "seesay":
+            known = describer.recall(task.picture, task.key, task.stamp)
+            return known if known and known.reason != DONE_BEFORE else None
+        if place.recipe == self._recipe:
+            return Outcome(task.picture, "skipped", DONE_BEFORE)
+        if self._writing.refresh or self._writing.overwrite:
+            return None
+        return Outcome(task.picture, "skipped", DONE_OTHERWISE if place.recipe else DONE_BEFORE)
 
-def namesakes(folder: str, names: list[str]) -> dict[str, list[str]]:
-    """For each picture in the folder whose name differs from others' only in its suffix, those others."""
-    groups = defaultdict(list)
-    for name in names:
-        stem, suffix = os.path.splitext(name)
-        if suffix not in (".txt", ".xmp"):
-            groups[stem.casefold() if sys.platform in ("darwin", "win32") else stem].append(name)
-    found: dict[str, list[str]] = {}
-    for group in groups.values():
-        if len(group) > 1:
-            pictures = []
-            for name in sorted(group):
-                with suppress(OSError):
-                    pictures += [name] * is_picture(os.path.join(folder, name))
-            if len(pictures) > 1:
-                found |= {name: [other for other in pictures if other != name] for name in pictures}
-    return found
+    def _settle(self, task: _Task, describer: Describer) -> Outcome:
+        picture, key, target, stamp, stamps, past = task
+        if not stamp:  # There is no picture, and its reader says why.
+            return describer.describe(picture, key, stamp)
+        with self._touching(target):
+            place = task.unchanged or Place(stamp, stamps, self._writer.author(picture))
+        # Embedded text travels with its pixels, but a sidecar may now lie beside another picture.
+        is_stale = place.author == "seesay" and past is not None and past.stamp != stamp and target != picture
+        if not is_stale:
+            self._ledger.note_place(key, self._writer.name, place)
+            if outcome := self._left_alone(task, place, describer):
+                return outcome
+        with self._touching(target):
+            check_folder(Path(target).parent)
+            check_unlocked(target)
+        outcome = describer.recall(picture, key, stamp) or describer.describe(picture, key, stamp)
+        if outcome.status == "failed" or (outcome.reason in NO_CAPTION and place.author != "seesay"):
+            return outcome
+        return self._write(task, outcome)
 
+    def _write(self, task: _Task, outcome: Outcome) -> Outcome:
+        picture, key, target, stamp, *_ = task
+        has_none = outcome.reason in NO_CAPTION
+        with self._ledger.drafting(), self._touching(target):
+            # Someone may have typed while the models ran.
+            if self._writer.author(picture) == "person" and (has_none or not self._writing.overwrite):
+                return Outcome(picture, "skipped", KEPT)
+            if stamp_of(picture) != stamp:
+                raise Obstacle("another program changed it meanwhile")
+            check_unlocked(target)
+            self._writer.write(picture, json.loads(self._ledger.record(key)))
+        after = self._task(picture)
+        if target == picture:
+            self._ledger.restamp(key, stamp, after.stamp)
+            stamp = after.stamp
+        written = Place(stamp, after.stamps, "nobody" if has_none else "seesay", self._recipe)
+        self._ledger.note_place(key, self._writer.name, written)
+        return outcome if has_none else replace(outcome, status="described", reason="")
 
-class TextWriter:
-    """A text file has no room for a mark, so the ledger knows which texts are Seesay's."""
+    @contextmanager
+    def _touching(self, target: str) -> Iterator[None]:
+        """Trouble with a file fails its picture. It ends the run only where the other pictures would fare the same."""
+        try:
+            yield
+        except (OSError, SetupError) as error:
+            cause = error if isinstance(error, OSError) else error.__cause__
+            if not isinstance(cause, OSError):
+                raise
+            if cause.errno in _FULL or (cause.errno in READ_ONLY and not self._can_write_somewhere):
+                raise unwritable(Path(target), cause) from error
+            raise Obstacle(f"cannot be written: {(cause.strerror or str(cause)).lower()}") from error
 
-    def __init__(self, writing: Writing, ledger: Ledger) -> None:
-        if SUFFIX.fullmatch(writing.extension) or writing.extension.lower() == ".xmp":
-            raise UsageError(f"--extension {writing.extension} belongs to another kind of file")
-        self.name = self._suffix = writing.extension
-        self._prefix = writing.prefix
-        self._ledger = ledger
-
-    def files(self, picture: str) -> list[str]:
-        return [sidecar(os.path.splitext(picture)[0], self._suffix)]
-
-    def wins(self, picture: str, rival: str) -> bool:
-        """Training tools read the JPEG that a camera saves beside its RAW."""
-        return is_named_raw(rival) and not is_named_raw(picture)
-
-    def read_ahead(self, pictures: Sequence[str]) -> None:
-        pass
-
-    def author(self, picture: str) -> Author:
-        [file] = self.files(picture)
-        if not (size := size_of(file)):
-            return "nobody"
-        with open(file, "rb") as opened:
-            content = opened.read(_LARGEST_TEXT)
-        if size > _LARGEST_TEXT or (b"\0" in content and not content.startswith((b"\xff\xfe", b"\xfe\xff"))):
-            raise Obstacle("its sidecar's name is taken by a file that is not text", os.path.basename(file))
-        text = content.decode("utf-8-sig", "replace").strip()
-        return "nobody" if not text else "seesay" if self._ledger.wrote(file, digest_of(text)) else "person"
-
-    def write(self, picture: str, record: Record) -> None:
-        [file] = self.files(picture)
-        if record["caption"] is None:
-            os.unlink(file)
-            return
-        text = one_line(f"{self._prefix} {for_training(record)}")
-        self._ledger.claim(file, digest_of(text))
-        save_text(Path(file), f"{text}\n")
+    @cached_property
+    def _can_write_somewhere(self) -> bool:
+        for folder in self._folders:
+            with suppress(OSError):
+                check_folder(Path(folder))
+                return True
+        return False

@@ -6,16 +6,18 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from pathlib import Path, PurePath
 from typing import IO, NamedTuple
 
-from seesay.errors import UsageError
-from seesay.files import check_destination, replacing
+from seesay.errors import SetupError, UsageError
+from seesay.files import check_destination, replacing, unwritable
+from seesay.progress import progress
 from seesay.writers import TABLES, Writing
-from seesay.writers.gallery import write_gallery
-from seesay.writers.ledger import Ledger
-from seesay.writers.sidecars import clear_drafts
+from seesay.writers.describing import Describer
+from seesay.writers.gallery import Gallery
+from seesay.writers.ledger import Ledger, stamp_of
+from seesay.writers.outcomes import Obstacle, Outcome
+from seesay.writers.places import check_unlocked
 from seesay.writers.wording import Record, for_training, one_line
 
 _MARK = {"written_by": "seesay"}
@@ -38,31 +40,48 @@ class Table:
         self.target = target
         self._writing, self._pictures, self._ledger = writing, pictures, ledger
         self._folders: dict[str, str] = {}
-        clear_drafts(str(self.target.parent), ledger)
+        self._gallery = Gallery(target, ledger) if writing.format == "html" else None
+        ledger.clear_drafts(str(target.parent))
         check_destination(self.target, (), Path(TABLES[writing.format]).suffix)
-        self._check_author()
+        try:
+            check_unlocked(str(target))
+            self._check_author()
+        except Obstacle as obstacle:
+            raise SetupError(f"{target}: {obstacle.args[0]}") from obstacle
+        except OSError as error:
+            raise unwritable(target, error) from error
         if writing.format == "hf":
             for picture in pictures:
                 if (name := self._name_of(picture)).startswith("../") or PurePath(name).is_absolute():
                     raise UsageError(f"{self.target}: Hugging Face reads only the pictures under it, not {picture}")
 
-    def write(self) -> None:
-        record = partial(self._ledger.record, whole=self._writing.format == "jsonl")
-        rows = (Row(self._name_of(path), record(self._ledger.key(path))) for path in self._pictures)
-        with self._ledger.lock, replacing(self.target) as draft:
+    def run(self, describer: Describer) -> Iterator[Outcome]:
+        for picture in progress(self._pictures, "Describing"):
+            key, stamp = self._ledger.key(picture), stamp_of(picture)
+            if not (outcome := describer.recall(picture, key, stamp)):
+                with self._ledger.turn(key):
+                    outcome = describer.recall(picture, key, stamp) or describer.describe(picture, key, stamp)
+            if self._gallery:
+                self._gallery.prepare(picture, self._name_of(picture), key, stamp)
+            yield outcome
+        self._write()
+
+    def _write(self) -> None:
+        ledger, whole = self._ledger, self._writing.format == "jsonl"
+        rows = (Row(self._name_of(path), ledger.record(ledger.key(path), whole=whole)) for path in self._pictures)
+        with ledger.drafting(), replacing(self.target) as draft:
             with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-                if self._writing.format == "html":
-                    entries = zip(self._pictures, _records(rows), strict=True)
-                    write_gallery(file, entries, len(self._pictures), self._ledger, self._writing.include_text)
+                if self._gallery:
+                    self._gallery.write(file, _records(rows), len(self._pictures))
                 else:
                     _WRITERS[self._writing.format](file, rows)
-            self._ledger.claim(str(self.target), _digest(draft))
+            ledger.claim(_digest(draft))
             self._check_author()
 
     def _check_author(self) -> None:
         if self._writing.overwrite or not self.target.exists() or not self.target.stat().st_size:
             return
-        if not self._ledger.wrote(str(self.target), _digest(self.target)):
+        if not self._ledger.wrote(_digest(self.target)):
             raise UsageError(f"{self.target}: may hold a person's words. Name another with --out, or add --overwrite.")
 
     def _name_of(self, picture: str) -> str:
@@ -115,11 +134,15 @@ def _as_cell(value: object) -> object:
 
 def _coco(file: IO[str], rows: Iterable[Row]) -> None:
     file.write("[")
-    for number, record in enumerate(record for record in _records(rows) if record["caption"]):
-        name = record["path"]
-        identifier = int(found[1]) if (found := _COCO_NAME.fullmatch(name)) else name
-        item = {"image_id": identifier, "file_name": name, "caption": for_training(record)} | _MARK
-        file.write(f"{',' if number else ''}\n{json.dumps(item)}")
+    used: set[int | str] = set()
+    for record in _records(rows):
+        if record["caption"]:
+            name = record["path"]
+            found = _COCO_NAME.fullmatch(name)
+            identifier = int(found[1]) if found and int(found[1]) not in used else name
+            item = {"image_id": identifier, "file_name": name, "caption": for_training(record)} | _MARK
+            file.write(f"{',' if used else ''}\n{json.dumps(item)}")
+            used.add(identifier)
     file.write("\n]\n")
 
 

@@ -1,7 +1,7 @@
 """Descriptions, alt text and keywords as XMP, in a sidecar or in the picture."""
 
 # Path objects would take most of a rerun's time.
-# ruff: noqa: PTH113, PTH119, PTH122, PTH202
+# ruff: noqa: PTH113, PTH116, PTH119, PTH122, PTH202
 
 import os
 import re
@@ -17,7 +17,8 @@ from seesay.pictures.raw import is_named_raw
 from seesay.writers import Writing
 from seesay.writers.exiftool import Tags, read_tags, with_tags
 from seesay.writers.ledger import Author, digest_of, stamp_of
-from seesay.writers.sidecars import Obstacle, sidecar, size_of
+from seesay.writers.outcomes import Obstacle
+from seesay.writers.places import sidecar, size_of
 from seesay.writers.wording import Record, one_line, shortened
 
 LONGEST_ALT_TEXT = 250
@@ -35,11 +36,12 @@ _READ = (
     *(_MARK, _ADDED, _WRITER, _IPTC_KEYWORDS, *_CARRIED_OVER, "File:FileType"),
 )
 _HOLDS_WORDS = re.compile(rf"(XMP-(dc|iptcCore|tiff)|IFD0|IPTC\d*|PNG):({'|'.join(_WORDS)})(-.+)?")
-# What cameras and programs put in EXIF's description of every picture.
+# What cameras and programs put in EXIF's description of every picture, and what organisers copy from there.
 _BOILERPLATE = re.compile(
-    r"[A-Z -]*DIGITAL (STILL )?CAMERA|SONY DSC|SAMSUNG( CSC| CAMERA PICTURES)?|<?Samsung [^>]*>|Exif_JPEG_PICTURE"
-    r"|DCIM[\\/]?\d{3}\S*|default|Screenshot|Created with GIMP|\{\"shape\": \[[\d, ]*\]\}"
+    r"((OLYMPUS|(KONICA )?MINOLTA|SANYO|SAMSUNG|KODAK [A-Z0-9 ]+) )?DIGITAL (STILL )?CAMERA|SONY DSC|Exif_JPEG_PICTURE"
+    r"|SAMSUNG (CSC|CAMERA PICTURES)|<Samsung [^>]*>|DCIM[\\/]?\d{3}\S*|Created with GIMP|\{\"shape\": \[[\d, ]*\]\}"
 )
+_BOILERPLATE_IN_EXIF = ("default", "Screenshot", "SAMSUNG")  # Elsewhere, a person may have typed these.
 _EMBEDDABLE = re.compile(r".*\.(jpe?g|jpe|jfif|mpo|a?png|webp|gif|tiff?|hei[cf]|hif|avif)", re.IGNORECASE | re.DOTALL)
 _EMPTY_SIDECAR = (
     b"<x:xmpmeta xmlns:x='adobe:ns:meta/'><rdf:RDF xmlns:rdf='http://www.w3.org/1999/02/22-rdf-syntax-ns#'>"
@@ -66,7 +68,7 @@ class XmpWriter:
 
     def read_ahead(self, pictures: Sequence[str]) -> None:
         self._seen.clear()
-        with suppress(Obstacle):  # Each is then read alone, and only the one at fault fails.
+        with suppress(Obstacle, OSError):  # Each is then read alone, and only the one at fault fails.
             self._tags([file for picture in pictures for file in self.files(picture)])
 
     def author(self, picture: str) -> Author:
@@ -79,6 +81,8 @@ class XmpWriter:
 
     def write(self, picture: str, record: Record) -> None:
         found = self._found(picture)
+        if errors := found[picture].get("ExifTool:Error"):  # It may hold a person's words.
+            raise Obstacle("ExifTool could not read its metadata", errors[0])
         target = next(iter(found))
         # A new sidecar hides the other one, so it starts as a copy of that, or else with the picture's own rating.
         source = next((file for file in found if (file == target or file != picture) and size_of(file)), None)
@@ -88,7 +92,7 @@ class XmpWriter:
         objects = record["objects"] if self._writing.keywords and record["caption"] else []
         keywords = [one_line(item["label"]) for item in objects if item["confidence"] >= SURE_KEYWORD]
         assignments += _keyword_assignments(tags, found[picture], keywords, is_new=source is None)
-        stamp = stamp_of(target)
+        version = _version_of(target)
         content = with_tags(Path(source).read_bytes() if source else _EMPTY_SIDECAR, assignments)
         with replacing(Path(target)) as draft:
             if target == picture and sys.platform == "darwin":  # Python's own copying loses Finder's tags and comments.
@@ -96,7 +100,7 @@ class XmpWriter:
             draft.write_bytes(content)
             if target == picture:  # For many a picture, the file's date is the only one.
                 shutil.copystat(picture, draft)
-            if stamp_of(target) != stamp:
+            if _version_of(target) != version:
                 raise Obstacle("another program changed it meanwhile", os.path.basename(target))
 
     def _found(self, picture: str) -> dict[str, Tags]:
@@ -111,11 +115,16 @@ class XmpWriter:
         return found
 
     def _tags(self, files: Sequence[str]) -> list[Tags]:
-        keys = [(file, stamp_of(file)) for file in files]
-        unread = [key for key in keys if key not in self._seen and os.path.isfile(key[0]) and os.path.getsize(key[0])]
+        keys = [(file, _version_of(file)) for file in files]
+        unread = [key for key in keys if key[1] and key not in self._seen]
         if unread:
             self._seen |= zip(unread, read_tags([file for file, _ in unread], _READ), strict=True)
         return [self._seen.get(key, {}) for key in keys]
+
+
+def _version_of(file: str) -> str:
+    """Empty if there is nothing to read. It shows an edit that kept the file's size and date, as organisers may."""
+    return f"{stamp_of(file)} {os.stat(file).st_ctime_ns}" if os.path.isfile(file) and os.path.getsize(file) else ""
 
 
 def _texts(tags: Tags) -> list[str]:
@@ -128,8 +137,10 @@ def _is_ours(tags: Tags) -> bool:
 
 def _words(tags: Tags) -> Iterator[str]:
     """Every description, in any language."""
-    texts = (one_line(text) for name in filter(_HOLDS_WORDS.fullmatch, tags) for text in tags[name])
-    return (text for text in texts if text and not _BOILERPLATE.fullmatch(text))
+    for name in filter(_HOLDS_WORDS.fullmatch, tags):
+        for text in filter(None, map(one_line, tags[name])):
+            if not _BOILERPLATE.fullmatch(text) and not (name.startswith("IFD0") and text in _BOILERPLATE_IN_EXIF):
+                yield text
 
 
 def _text_assignments(tags: Tags, record: Record) -> list[str]:
