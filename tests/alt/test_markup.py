@@ -46,7 +46,7 @@ MARKDOWN = [
     "Text <code>![](keep.png)</code> <!-- ![](keep.png) -->",
 ]
 SYNTAX = ['"', "'", "<b>", "</a>", "&amp;", "](x)", "[", "\\", "*", "_", "`", "|", "$", "\n\n", "{{ 7*7 }}", "{% if %}"]
-SYNTAX += ["{#", "<?php", "-->", "http://a.example/b", "www.a.example", "~~", "é", "書", "🐈", "Label", " "]
+SYNTAX += ["{#", "<?php", "-->", "http://a.example/b", "www.a.example", "~~", "& ", "é", "書", "🐈", "Label", " "]
 captions = st.lists(st.sampled_from(SYNTAX) | st.text(st.characters(categories=["L", "N", "P", "S"])), max_size=8).map(
     lambda pieces: f"A{''.join(pieces)}z"
 )
@@ -103,7 +103,7 @@ def test_each_piece_alone(piece):
 @given(captions)
 def test_a_template_engine_passes_the_caption_through(caption):
     after = with_caption("<img src=need.png> ![](need.png)", caption, True)
-    assert after.isascii()
+    assert after.partition("![")[0].isascii()
     assert jinja2.Template(after).render() == after
 
 
@@ -131,12 +131,52 @@ def test_any_jumble_only_gains_text(pieces):
         """{% set x = "<img src='keep.png'>" %} <?php echo "<img src='keep.png'>"; ?> <img src=need.png>""",
         '<div><img src=keep.png {% if x %}alt="Mine"{% endif %}><img src=keep.png :alt="mine"><img src=need.png>',
         '<img src="blank.gif" data-src="need.png">',
+        '<img src="data:image/gif;base64,AAAA" srcset="need.png 640w,keep.png 900w">',
+        '<img src="blank.gif" data-lazy-src="need.png">',
+        '<video><source src=keep></video><PICTURE><SOURCE SRCSET="need.png"><source srcset=keep.png><IMG></PICTURE>',
+        '<picture><source srcset="keep.png"><img src="need.png"></picture>',
+        "---\n---\n![](need.png)\n\n---\n",
+        '=== "Tab"\n\n    ![](need.png)\n\n        ![](keep.png)\n\nTitle\n===\n\n    ![](keep.png)',
+        '<figure markdown="span">\n    ![](need.png)\n</figure>\n\n<p class="a markdown b">\n![](keep.png)',
+        "{{< highlight html >}}\n<img src=keep.png>\n{{< /highlight >}}\n\n![](need.png)",
+        "{{/*\n<img src=keep.png {{ .X }}>\n*/}} {{!--\n![](keep.png)\n--}} <%#\n<img src=keep.png>\n%> ![](need.png)",
+        '{{< figure src="need.png"\n  title="A" >}} {{</* figure src="keep.png" */>}} `{{< figure src="keep.png" >}}`',
+        '{{< figure src="keep.png" alt="" >}} {{< figure src="keep.png" caption="A" >}} {{% figure src="need.png" /%}}',
         '<img srcset="need.png 1x, keep.png 2x">',
         "<div><img src=need.png><!-- never closed <b> <img src=keep.png>",
     ],
 )
 def test_what_site_generators_add(source):
     assert [gap.address for gap in find_gaps(source, True)] == ["need.png"]
+
+
+def test_an_address_stays_as_it_was_typed():
+    assert [gap.address for gap in find_gaps("![](<café 1.png>) ![](a%20b)", True)] == ["café 1.png", "a%20b"]
+
+
+def test_markdown_gets_no_needless_references():
+    assert with_caption("![](a.png)", "Café & 書店", True) == "![Café & 書店](a.png)"
+
+
+def test_hugos_figure_gets_plain_text_that_cannot_end_it():
+    after = with_caption('{{< figure src="a.png" >}}', 'Café & "tea" \\">}}', True)
+    assert after == """{{< figure alt="Café & 'tea' '" src="a.png" >}}"""
+
+
+@pytest.mark.parametrize(
+    ("source", "is_link"),
+    [
+        ("[![](a.png)](shop)", True),
+        ('<A HREF="shop">\n<picture><img src=a.png></picture><img src=b alt=""> </A>', True),
+        ("[![](a.png) Shop](shop)", False),
+        ("[![Shop](b.png)![](a.png)](shop)", False),
+        ("[![](a.png)](large.JPG)", False),
+        ('<a href="shop" aria-label="Shop"><img src=a.png></a>', False),
+        ("[](shop) ![](a.png) <a name=b></a>", False),
+    ],
+)
+def test_a_link_that_holds_nothing_else(source, is_link):
+    assert [gap.is_link for gap in find_gaps(source, True)] == [is_link]
 
 
 def test_markdown_in_an_html_page_is_text():

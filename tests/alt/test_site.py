@@ -1,18 +1,22 @@
+import difflib
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+import typer
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
 from seesay import Caption, UsageError
-from seesay.alt import Describer, completed, diff, find_pages, site
+from seesay.alt import Describer, completed, diff, find_pages, pages
 from seesay.alt.wording import alt_text
+from seesay.cli.alt import alt
 from seesay.triage.finding import Finding
 
 
@@ -63,7 +67,7 @@ def test_addresses_are_read_as_a_browser_reads_them(root, form, address, opens):
         *((address, "outside") for address in ("../private.png", "/../private.png", "%2e%2e/private.png")),
         *((address, "outside") for address in ("img/outside.png", "up/private.png")),
         *((address, "remote") for address in ("https://a.example/img/a.png", "//a.example/a.png")),
-        *((address, "template") for address in ("{{ site.url }}/img/a.png", '{{ url("a") }}')),
+        *((address, "template") for address in ("{{ page.folder }}/a.png", "<%= a %>", '{{ url("a") }}')),
         ("img/logo.SVG", "SVG"),
         *((address, "names no picture") for address in ("", "file:///a.png", "data:image/svg+xml;base64,AAAA")),
         ("caf%E9.png", "not in UTF-8"),
@@ -84,7 +88,14 @@ def test_a_base_and_an_embedded_picture(root):
     assert "remote" in saying("", []).propose(page, *page.gaps).remark
 
 
-WORDS = {"utf-8": "é書\u2028\x85", "utf-8-sig": "é", "cp1252": "é€", "koi8-r": "кот", "shift_jis": "表示", "gbk": "猫"}
+WORDS = {
+    "utf-8": "é書\u2028\x85",
+    "utf-8-sig": "é",
+    "cp1252": "é€",
+    "koi8-r": "кот",
+    "shift_jis": "表示",
+    "gbk": "猫",
+}
 
 
 @pytest.mark.skipif(not shutil.which("patch"), reason="needs patch")
@@ -97,7 +108,8 @@ WORDS = {"utf-8": "é書\u2028\x85", "utf-8-sig": "é", "cp1252": "é€", "koi8
 def test_all_other_bytes_stay_and_the_diff_does_the_same(encoding, lines, end, ends_in_one):
     form = (end * 2).join(["![{md}](a.png)", *lines]) + end * ends_in_one
     before = form.format(md="", tag="", words=WORDS[encoding]).encode(encoding)
-    after = form.format(md="Caf&#233;.", tag=' alt="Caf&#233;."', words=WORDS[encoding]).encode(encoding)
+    after = form.format(md="Caf?.", tag=' alt="Caf&#233;."', words=WORDS[encoding]).encode(encoding)
+    after = after.replace(b"Caf?", b"Caf&#233;" if "\ufffd" in before.decode(errors="replace") else "Café".encode())
     with tempfile.TemporaryDirectory() as folder:
         path, patched, opened = Path(folder, "my page.md"), Path(folder, "patched"), []
         Path(folder, "a.png").touch()
@@ -107,6 +119,36 @@ def test_all_other_bytes_stay_and_the_diff_does_the_same(encoding, lines, end, e
         page.save(source)
         assert path.read_bytes() == patched.read_bytes() == after
         assert len(opened) == 1
+
+
+@given(st.lists(st.booleans(), min_size=1, max_size=30))
+def test_the_diffs_hunks_are_difflibs(has_picture):
+    before = [f"{number} {'![](a)' * has}\n" for number, has in enumerate(has_picture)]
+    after = [line.replace("[]", "[A]") for line in before]
+    ours = list(diff(pages.Page(Path.cwd() / "a.md", None, "".join(before), []), "".join(after)))
+    theirs = [line.replace("-1 +1", "-1,1 +1,1") for line in difflib.unified_diff(before, after, "a.md\t", "a.md\t")]
+    assert sorted(map(bytes.decode, ours)) == sorted(theirs)
+
+
+def test_a_page_that_is_edited_meanwhile_does_not_stop_the_rest(root, monkeypatch, capsys):
+    first, second = (page_at(root / name, "![](img/a.png)").path for name in ("a.md", "b.md"))
+
+    def attempt(picture):
+        first.write_text("Mine")
+        return Caption("", "photo", "A cat.", "A cat.")
+
+    monkeypatch.setattr("seesay.Captioner", lambda options: SimpleNamespace(attempt=attempt))
+    with pytest.raises(typer.Exit):
+        alt([root], write=True)
+    assert (first.read_text(), second.read_text()) == ("Mine", "![A cat.](img/a.png)")
+    assert capsys.readouterr().err.endswith("1 written, 0 left for you, 1 failed.\n")
+
+
+def test_a_picture_that_is_a_whole_link_is_pointed_out_unless_it_has_words(root):
+    page = page_at(root / "a.md", "[![](img/a.png)](shop) ![](img/a.png)")
+    link, plain = (saying("A cat.", []).propose(page, gap) for gap in page.gaps)
+    assert (link.text, "where that leads" in link.remark, plain.remark) == ("A cat.", True, None)
+    assert Describer(lambda picture: written("Shop")).propose(page, page.gaps[0]).remark is None
 
 
 def test_saving_keeps_the_mode_and_any_edit_made_meanwhile(root):
@@ -129,7 +171,7 @@ def test_the_search_for_pages(root, tmp_path, monkeypatch):
     (root / "wide.md").write_text("<img src=a>", "utf-16")
     (root / "huge.md").write_text("x" * 101)
     os.mkfifo(root / "pipe.md")
-    monkeypatch.setattr(site, "LARGEST_PAGE", 100)
+    monkeypatch.setattr(pages, "LARGEST_PAGE", 100)
     found = list(find_pages([root, root / "b.md"]))
     assert [page.path.name for page in found if not isinstance(page, UsageError)] == ["A.HTML", "b.md"]
     errors = [str(error).removeprefix(f"{root}/") for error in found if isinstance(error, UsageError)]

@@ -9,20 +9,37 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from html.parser import HTMLParser
+from typing import Literal
+from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
+Syntax = Literal["markdown", "tag", "shortcode"]
+
+EXPRESSION = re.compile(r"\{x+\}")
+"""What a template's code becomes in an address."""
+NOT_UTF8 = re.compile("[\udc80-\udcff\ufffd]")
+
 _MARK = "seesay7c1e94b0mark"
 _MARKED = re.compile(rf"\s*{_MARK}(\d+)\s*")
 _FRONT_MATTER = re.compile(
-    r"\ufeff?(?:(---|\+\+\+)[ \t]*(?:\r\n?|\n)(?=\S).*?[\r\n](?:\1|\.\.\.)[ \t]*(?![^\r\n]))?", re.S
+    r"\ufeff?(?:(---|\+\+\+)[ \t]*(?:\r\n?|\n)(?=\S)(?:.*?[\r\n])??(?:\1|\.\.\.)[ \t]*(?![^\r\n]))?", re.S
 )
 _SPOTS = re.compile(
     r"""
-    (?P<expression> \{\{ (?:(?!\{\{|`).)*? \}\} | \{%(?!-?\s*(?:comment|highlight)\b) (?:(?!\{%|`).)*? %\}
-                  | <\?(?:php|=) (?s:(?!<\?).)*? \?> )
+    (?P<top> (?:\{\{-?\s*site\.(?:baseurl|url|github\.url)\s*-?\}\})+ /? )                 # Jekyll's ways to say /.
+    | \{\{-?\s* ["']/?(?P<from_top>[^"'`{}:\r\n]+)["']
+      (?:\s*\|\s*(?:relative_url|absolute_url|relURL|absURL|prepend:\s*site\.(?:base)?url))+ \s*-?\}\}
+    | \{\{[<%]\s*highlight\b (?s:(?!\{\{[<%]\s*highlight\b).)*? \{\{[<%]\s*/highlight\b    # Hugo's code block.
+    | (?P<figure> \{\{[<%]\s*figure(?=\s) ) (?P<parameters>(?s:(?!\{\{|\bcaption\s*=).)*?) /?[>%]\}\}
+    | (?P<expression> \{\{ (?:(?!\{\{|`).)*? \}\} | \{%(?!-?\s*(?:comment|highlight)\b) (?:(?!\{%|`).)*? %\}
+                  | \{\{(?:-?\s*/\*|!--) (?s:(?!\{\{(?:-?\s*/\*|!--)).)*? (?:\*/\s*-?|--)\}\}
+                  | <\?(?:php|=) (?s:(?!<\?).)*? \?> | <%[=\#-] (?s:(?!<%).)*? %> )
+    | (?P<tab> (?<![^\s>]) ===[+!]?\ (?=") )                                               # MkDocs' tabs.
+    | (?P<holds_markdown> <(?:div|figure|p|center|details|section)\b (?:[^<>`"]|"[^<>`"]*")*?
+                          \smarkdown(?=[\s=>])(?!=["']?0) [^<>`]*> )
     | \{\#(?![\w-]+(?:\}|\ \.)) (?s:(?!\{\#).)*? \#\}
     | \{%-?\s*(?P<block>comment|highlight)\b (?s:(?!\{%-?\s*(?P=block)\b).)*? \{%-?\s*end(?P=block)\b
     | (?P<tag> <(?:img|input)(?=[\t\n\f\r\ />]) )
@@ -31,9 +48,12 @@ _SPOTS = re.compile(
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 _COMMENT = re.compile(r"<!--(-?>|.*?--!?>)", re.DOTALL)
+_OWN_PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)$", re.IGNORECASE)
+_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-srcset", "src", "srcset")
 _ALT_IN_BRACES = re.compile(r"<img(?=[^<>]*>\{[^{}<]*\balt=)")
 _GIVES_ALT = re.compile(r"(^|[:.\[])alt\]?$|[{<]|^v-bind$")
 _UNSAFE = re.compile(r"[^A-Za-z0-9 .,;:!?()/'+=%-]")
+_UNSAFE_IN_MARKDOWN = re.compile(rf"(?=[\0-\x7f])(?!& ){_UNSAFE.pattern}")
 
 
 @dataclass(frozen=True)
@@ -46,20 +66,33 @@ class Gap:
     address: str
     base: str
     """The page's `<base href>`, or empty."""
-    is_tag: bool
+    syntax: Syntax
+    is_link: bool
+    """Whether it is all that a link to another page holds."""
 
 
 def find_gaps(source: str, is_markdown: bool) -> list[Gap]:
     start = found.end() if (found := _FRONT_MATTER.match(source)) else 0
-    spots: list[tuple[int, bool]] = []
+    spots: list[tuple[int, Syntax]] = []
+
+    def mark(offset: int, syntax: Syntax) -> str:
+        spots.append((start + offset, syntax))
+        return f"{_MARK}{len(spots) - 1}"
 
     def marked(spot: re.Match[str]) -> str:
+        if spot["top"] or spot["from_top"]:
+            return "/" + quote(spot["from_top"] or "", "/%?#", errors="surrogateescape")
         if spot["expression"]:  # A template's code: its quotes and spaces must not end an address.
             return "{" + re.sub(r"[^`\r\n]", "x", spot[0]) + "}"
-        if not spot["tag"] and not (spot["brackets"] and is_markdown):
-            return spot[0]
-        spots.append((start + spot.end(), bool(spot["tag"])))
-        return f"{spot[0]}{' ' if spot['tag'] else ''}{_MARK}{len(spots) - 1}"
+        if spot["tag"]:
+            return f"{spot[0]} {mark(spot.end(), 'tag')}"
+        if spot["figure"]:
+            return f"<img {mark(spot.end('figure'), 'shortcode')}{spot['parameters']}>"
+        if is_markdown and spot["brackets"]:
+            return spot[0] + mark(spot.end(), "markdown")
+        if is_markdown and (spot["tab"] or spot["holds_markdown"]):  # CommonMark takes their content for code or HTML.
+            return "!!! tab " if spot["tab"] else "x"
+        return spot[0]
 
     page = _SPOTS.sub(marked, source[start:])
     if not spots:
@@ -70,32 +103,37 @@ def find_gaps(source: str, is_markdown: bool) -> list[Gap]:
     finder.feed(page)  # Not closed, which would take what follows an unfinished comment for tags.
     gaps, line, counted = [], 1, 0
     for number, address in sorted(finder.addresses.items()):
-        offset, is_tag = spots[number]
+        offset, syntax = spots[number]
         line, counted = line + source.count("\n", counted, offset), offset
-        gaps.append(Gap(offset, line, address, finder.base or "", is_tag))
+        gaps.append(Gap(offset, line, address, finder.base or "", syntax, number in finder.links))
     return gaps
 
 
 def filled(source: str, texts: Mapping[Gap, str]) -> str:
-    """Only inserts, and only ASCII, which suits the page whatever its encoding."""
-    pieces, done = [], 0
+    """Only inserts, and never a line end."""
+    pieces, done, is_utf8 = [], 0, not NOT_UTF8.search(source)
     for gap in sorted(texts, key=lambda gap: gap.offset):
-        text = _escaped(texts[gap])
-        pieces += [source[done : gap.offset], f' alt="{text}"' if gap.is_tag else text]
+        text = _escaped(texts[gap], gap.syntax, is_utf8)
+        pieces += [source[done : gap.offset], text if gap.syntax == "markdown" else f' alt="{text}"']
         done = gap.offset
     return "".join(pieces) + source[done:]
 
 
-def _escaped(text: str) -> str:
-    """Numeric references mean the same in HTML, XML and Markdown, and nothing to a template engine."""
+def _escaped(text: str, syntax: Syntax, is_utf8: bool) -> str:
+    """Numeric references mean the same in HTML, XML and Markdown in any encoding, and nothing to a template engine."""
     line = "".join(filter(str.isprintable, " ".join(text.split())))
-    return _UNSAFE.sub(lambda found: f"&#{ord(found[0])};", line)
+    if syntax == "shortcode":  # Hugo does its own escaping, and takes only UTF-8.
+        return re.sub(r"[\\{}<>`]", "", line).replace('"', "'")
+    # Some versions of Hugo show a reference in a Markdown picture as it is typed, so that gets as few as can be.
+    unsafe = _UNSAFE_IN_MARKDOWN if syntax == "markdown" and is_utf8 else _UNSAFE
+    return unsafe.sub(lambda found: f"&#{ord(found[0])};", line)
 
 
 @cache
 def _markdown() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").use(admon_plugin).use(footnote_plugin)
     parser.validateLink = lambda url: True  # type: ignore[method-assign]  # A picture needs alt text at any address.
+    parser.normalizeLink = lambda url: url  # type: ignore[method-assign]  # Messages give it as it was typed.
     return parser
 
 
@@ -107,7 +145,10 @@ class _Finder(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.addresses: dict[int, str] = {}
+        self.links: set[int] = set()
         self.base: str | None = None
+        self._in_link: list[int] | None = None
+        self._source = ""
         self._open_code = {"pre": 0, "code": 0}
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
@@ -117,16 +158,34 @@ class _Finder(HTMLParser):
             self._open_code[tag] += 1
         elif tag == "base" and self.base is None:
             self.base = values.get("href")
+        elif tag == "a":
+            is_unnamed = not values.keys() & {"aria-label", "aria-labelledby", "title"}
+            self._in_link = [] if is_unnamed and "href" in values and not _OWN_PICTURE.search(values["href"]) else None
+        elif tag == "source":
+            self._source = self._source or _address(values)
         elif is_picture and attrs and not any(self._open_code.values()):
             mark = _MARKED.fullmatch(attrs[0][0])
             if not mark and (mark := _MARKED.fullmatch(values.get("alt", ""))):
                 del values["alt"]
             if mark and _needs_alt(values):
-                self.addresses[int(mark[1])] = _address(values)
+                self.addresses[int(mark[1])] = _address(values) or self._source
+                if self._in_link is not None:
+                    self._in_link.append(int(mark[1]))
+            else:
+                self.handle_data(values.get("alt", ""))
+
+    def handle_data(self, data: str) -> None:
+        if data.strip():
+            self._in_link = None
 
     def handle_endtag(self, tag: str) -> None:
         if self._open_code.get(tag):
             self._open_code[tag] -= 1
+        elif tag == "a":
+            self.links.update(self._in_link or ())
+            self._in_link = None
+        elif tag in ("picture", "video", "audio"):
+            self._source = ""
 
     def parse_comment(self, i: int, report: bool = True) -> int:
         """As in a browser. Older Pythons end a comment elsewhere."""
@@ -145,6 +204,7 @@ def _needs_alt(values: Mapping[str, str]) -> bool:
 
 
 def _address(values: Mapping[str, str]) -> str:
-    """With lazy loading, `src` is only a stand-in."""
-    first_of_set = "".join(values.get("srcset", "").split()[:1]).rstrip(",")
-    return (values.get("data-src") or values.get("src") or first_of_set).strip()
+    """With lazy loading, `src` is only a stand-in, and so is an embedded picture beside a file."""
+    given = [(name, values.get(name, "").strip()) for name in _SOURCES]
+    addresses = [text.split()[0].rstrip(",") if name.endswith("set") else text for name, text in given if text]
+    return min(addresses, key=lambda address: address.startswith("data:"), default="")

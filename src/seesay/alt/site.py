@@ -1,26 +1,43 @@
-"""A site's pages, and the files that their addresses name. Nothing outside the site's folder is opened."""
+"""A site's folder, and the files that its addresses name. Nothing outside that folder is opened."""
+
+# Path.exists raises where permission is lacking.
+# ruff: noqa: PTH110
 
 import base64
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
-from seesay.alt.markup import Gap, find_gaps
-from seesay.errors import SetupError, UsageError
-from seesay.files import check_destination, replacing
+from seesay.alt.markup import EXPRESSION, NOT_UTF8, Gap
 
-HTML = (".html", ".htm", ".xhtml")
-MARKDOWN = (".md", ".markdown")
-LARGEST_PAGE = 50 * 1000**2
-
-_OTHERS_CODE = {"node_modules", "site-packages"}
 _REMOTE = re.compile(r"//|[a-z][a-z\d+.-]*:", re.IGNORECASE)
 _EMBEDDED = re.compile(r"data:image/(?!svg)[^,]*;base64,(.*)", re.IGNORECASE | re.DOTALL)
+_FRONT_PAGES = ("index.html", "index.md", "README.md")
+
+
+class _Generator(NamedTuple):
+    settings: tuple[str, ...]
+    served: tuple[str, ...]
+    """The folders that it lays over each other at `/`. The first holds the pages."""
+    made: tuple[str, ...]
+
+
+_GENERATORS = (
+    _Generator(
+        ("hugo.toml", "hugo.yaml", "hugo.yml", "hugo.json", "config.toml", "config.yaml", "config/_default"),
+        ("content", "static", "assets"),
+        ("public",),
+    ),
+    _Generator(("mkdocs.yml", "mkdocs.yaml"), ("docs",), ("site",)),
+    _Generator(("_config.yml", "_config.yaml"), (".",), ("_site", "vendor")),  # Jekyll.
+)
 
 
 class NotOpened(Exception):
@@ -28,101 +45,90 @@ class NotOpened(Exception):
 
 
 @dataclass(frozen=True)
-class Page:
-    path: Path
+class Site:
     root: Path
-    """The site's folder, with links resolved."""
-    source: str
-    """Bytes that are not UTF-8 are kept as surrogates, so any encoding that extends ASCII comes back as it was."""
-    gaps: list[Gap]
+    """With links resolved."""
+    tops: tuple[Path, ...]
+    """Where `/` may lead."""
+    served: tuple[Path, ...] = ()
+    """A generator's folders, for a page in one of them."""
 
-    def picture(self, gap: Gap) -> Path | bytes:
-        """What a browser would fetch from a server of the site's folder."""
+    def picture(self, page: Path, gap: Gap) -> Path | bytes:
+        """What a browser would fetch, once the site is built and served."""
         if embedded := _EMBEDDED.fullmatch(gap.address):
             with suppress(ValueError):
                 return base64.b64decode(unquote(embedded[1]))
         if gap.address.lower().startswith(("data:", "file:")) or not gap.address:
             raise NotOpened("names no picture that Seesay can open")
-        path = self.path.resolve().as_posix()
+        paths = [place.as_posix() for place in self._places(page)]
         for address in filter(None, (gap.base, gap.address)):
-            path = self._follow(path, address)
-        picture = Path(os.path.realpath(posixpath.normpath(path)))
+            paths = self._follow(paths, address)
+        files = [Path(os.path.realpath(posixpath.normpath(path))) for path in paths]
+        found = {file: None for file in files if file.is_relative_to(self.root) and os.path.lexists(file)}
+        picture, *others = found or files[:1]
+        if others:
+            raise NotOpened(f"may be {picture} or {others[0]}")
         if not picture.is_relative_to(self.root):
             raise NotOpened("outside the site's folder, which --root can name")
-        if re.search("[\udc80-\udcff\ufffd]", path) and not os.path.lexists(picture):
+        if not found and NOT_UTF8.search(paths[0]):
             raise NotOpened("its address is not in UTF-8. Save the page as UTF-8")
         if picture.suffix.lower() == ".svg":
             raise NotOpened("an SVG drawing, which Seesay cannot read")
         return picture
 
-    def _follow(self, start: str, address: str) -> str:
+    def _places(self, page: Path) -> list[Path]:
+        """Where the page lies, and where a generator may serve it: `a/b.md` becomes `a/b/index.html`."""
+        inner = [page.relative_to(folder) for folder in self.served if page.is_relative_to(folder)]
+        if page.suffix == ".md" and page.stem not in ("index", "_index", "README"):
+            inner += [path.with_suffix("") / "index.html" for path in inner]
+        return [page, *(folder / path for folder in self.served for path in inner)]
+
+    def _follow(self, starts: list[str], address: str) -> list[str]:
         address = re.sub(r"\\|%5C", "/", re.split("[?#]", address)[0], flags=re.IGNORECASE)
         path = unquote(address, errors="surrogateescape")
         if _REMOTE.match(address):
             raise NotOpened("remote, so not opened")
-        if re.search(r"\{x+\}|\0", path):
+        if EXPRESSION.search(path) or "\0" in path:
             raise NotOpened("a template makes its address")
         if path.startswith("/"):
-            return self.root.as_posix() + path
-        return posixpath.join(posixpath.dirname(start), path) if path else start
-
-    def check_writable(self) -> None:
-        check_destination(self.path.resolve(), [], *HTML, *MARKDOWN)
-        if not os.access(self.path, os.W_OK):
-            raise SetupError(f"{self.path}: is read-only")
-
-    def save(self, source: str) -> None:
-        with replacing(self.path) as draft:
-            draft.write_bytes(as_bytes(source))
-            if self.path.read_bytes() != as_bytes(self.source):
-                raise UsageError(f"{self.path}: was edited meanwhile, so nothing was written. Run again.")
+            return [top.as_posix() + path for top in self.tops]
+        return [posixpath.join(posixpath.dirname(start), path) for start in starts] if path else starts
 
 
-def as_bytes(source: str) -> bytes:
-    return source.encode("utf-8", "surrogateescape")
+def site_of(folder: Path, named: Path | None, root: Path | None) -> Site:
+    """For a page in `folder`, which was found under `named` or was named itself. `root` is the user's own choice."""
+    project = _project(folder)
+    repository = project[-1] if _holds(project[-1], [".git"]) else None
+    home = next((above for above in project if is_generated(above) or _generator(above)), None)
+    if root is None and named:
+        root = home if home and named.is_relative_to(home) else named
+    elif root is None:
+        root = repository or home or [folder, *takewhile(lambda up: _holds(up, _FRONT_PAGES), project[1:])][-1]
+    if home and home.is_relative_to(root):
+        generator = _generator(home)
+        served = tuple(home / name for name in generator.served) if generator else (home,)
+        return Site(root, served, served) if any(map(folder.is_relative_to, served)) else Site(root, (*served, root))
+    inside = [above for above in project if above.is_relative_to(root)]
+    with_index = [above for above in inside if _holds(above, ["index.html"])]
+    return Site(root, (root, *inside[-1:], *with_index[-1:]))
 
 
-def find_pages(paths: Iterable[Path], root: Path | None = None) -> Iterator[Page | UsageError]:
-    """Each page once. Without `root`, the site is the named folder, or a named file's own folder."""
-    paths = list(paths)
-    if root and not os.path.isdir(root):  # noqa: PTH112  (Path.is_dir raises where permission is lacking)
-        raise UsageError(f"{root}: no such folder")
-    for path in paths:
-        if not os.path.exists(path):  # noqa: PTH110
-            raise UsageError(f"{path}: no such file or folder")
-        if not path.is_dir() and path.suffix.lower() not in HTML + MARKDOWN:
-            raise UsageError(f"{path}: not a page. Its name must end in {', '.join(HTML + MARKDOWN)}")
-    seen = set()
-    for path in paths:
-        site = (root or path).resolve() if root or path.is_dir() else path.resolve().parent
-        for found in _search(path) if path.is_dir() else [path]:
-            if isinstance(found, UsageError):
-                yield found
-            elif not (real := Path(os.path.realpath(found))).is_relative_to(site):
-                yield UsageError(f"{found}: leads outside the site's folder, which --root can name")
-            elif real not in seen:
-                seen.add(real)
-                yield _read(found, site)
+def is_generated(folder: Path) -> bool:
+    """Whether the next build would undo a change there."""
+    return any(folder.name in each.made and _generator(folder.parent) is each for each in _GENERATORS)
 
 
-def _search(folder: Path) -> Iterator[Path | UsageError]:
-    errors: list[OSError] = []
-    for parent, folders, names in os.walk(folder, onerror=errors.append):
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _OTHERS_CODE)
-        pages = (name for name in sorted(names) if name.lower().endswith(HTML + MARKDOWN) and name[0] != ".")
-        yield from (Path(parent, name) for name in pages)
-    yield from (UsageError(f"{error.filename}: cannot be read: {error.strerror}") for error in errors)
+def _project(folder: Path) -> list[Path]:
+    """`folder` and those above it, up to its repository. A home folder is no project, though it may be a repository."""
+    home = Path(os.path.realpath(os.path.expanduser("~")))  # noqa: PTH111  (Path.home may raise)
+    project = [folder, *takewhile(lambda above: not home.is_relative_to(above), folder.parents)]
+    return project[: next((count for count, above in enumerate(project, 1) if _holds(above, [".git"])), None)]
 
 
-def _read(path: Path, root: Path) -> Page | UsageError:
-    try:
-        if path.stat().st_size > LARGEST_PAGE:
-            return UsageError(f"{path}: is larger than the limit of {LARGEST_PAGE // 1000**2} MB")
-        if not path.is_file():
-            return UsageError(f"{path}: is a pipe or device, not a page")
-        source = path.read_bytes().decode("utf-8", "surrogateescape")
-    except OSError as error:
-        return UsageError(f"{path}: cannot be read: {error.strerror or error}")
-    if "\0" in source:
-        return UsageError(f"{path}: is UTF-16, or is not text. Save it as UTF-8.")
-    return Page(path, root, source, find_gaps(source, path.suffix.lower() in MARKDOWN))
+def _generator(folder: Path) -> _Generator | None:
+    found = (each for each in _GENERATORS if _holds(folder, each.served[:1]) and _holds(folder, each.settings))
+    return next(found, None)
+
+
+def _holds(folder: Path, names: Iterable[str]) -> bool:
+    return any(os.path.exists(folder / name) for name in names)

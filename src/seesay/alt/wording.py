@@ -21,13 +21,15 @@ def alt_text(result: Caption, include_text: bool) -> str | None:
     """A logo's or button's words; otherwise the description, with any doubt. None for a blank or unclear picture."""
     if result.caption is None:
         return None
-    words = one_line(result.text or "")
-    if result.kind != "photo" and words and _is_label(words):
-        return words
+    if label := label_of(result):
+        return label
     if include_text:
         return result.description
     return without_writing(result).description if result.kind == "photo" else result.caption
 
 
-def _is_label(words: str) -> bool:
-    return len(words) <= _MOST_CHARACTERS and len(words.split()) <= _MOST_WORDS and not _MAY_BE_PRIVATE.search(words)
+def label_of(result: Caption) -> str | None:
+    """The words of a logo or button."""
+    words = one_line(result.text or "")
+    is_short = 0 < len(words) <= _MOST_CHARACTERS and len(words.split()) <= _MOST_WORDS
+    return words if result.kind != "photo" and is_short and not _MAY_BE_PRIVATE.search(words) else None

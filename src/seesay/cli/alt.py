@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from seesay.cli import shared
-from seesay.errors import PictureError, UsageError
+from seesay.errors import PictureError, SeesayError, UsageError
 from seesay.options import Options
 
 if TYPE_CHECKING:
@@ -21,9 +21,7 @@ def alt(
     paths: Annotated[list[Path], Argument(help="HTML and Markdown files, or folders of them.")],
     write: Annotated[bool, Option("--write", help="Change the files, and print no diff.")] = False,
     check: Annotated[bool, Option("--check", help="Only list what lacks alt text; exit with 1 if any does.")] = False,
-    root: Annotated[
-        Path | None, Option(metavar="DIR", help="The site's folder, if it is not the one named or the file's own.")
-    ] = None,
+    root: Annotated[Path | None, Option(metavar="DIR", help="The site's folder. Nothing outside it is opened.")] = None,
     include_text: shared.IncludeText = False,
     neutral: shared.Neutral = False,
     model: shared.Model = None,
@@ -76,20 +74,28 @@ def _fill(pages: list["Page"], options: Options, include_text: bool, write: bool
     gaps = [(page, gap) for page in pages for gap in page.gaps]
     for page, gap in progress(gaps, "Describing"):
         proposal = proposals[gap] = describer.propose(page, gap)
-        counts["filled" if proposal.text else "failed" if proposal.has_failed else "left"] += 1
         if proposal.remark:
             shared.warn(f"{_place(page, gap)}: {proposal.remark}")
-        if gap is page.gaps[-1]:
-            source, proposals = completed(page, proposals), {}
-            if not write:
-                _show(diff(page, source))
-            elif source != page.source:
+        if gap is not page.gaps[-1]:
+            continue
+        source, outcome = completed(page, proposals), "filled"
+        if not write:
+            _show(diff(page, source))
+        elif source != page.source:
+            try:
                 page.save(source)
+            except SeesayError as error:  # The other pages can go on.
+                shared.warn(f"seesay: {error}")
+                outcome = "failed"
+        counts.update(outcome if each.text else "failed" if each.has_failed else "left" for each in proposals.values())
+        proposals = {}
     return counts
 
 
 def _place(page: "Page", gap: "Gap") -> str:
-    address = gap.address if len(gap.address) <= 200 else f"{gap.address[:40]}..."
+    from seesay.alt.markup import EXPRESSION
+
+    address = EXPRESSION.sub("{...}", gap.address) if len(gap.address) <= 200 else f"{gap.address[:40]}..."
     return f"{page.path}:{gap.line}: {address or '(no address)'}"
 
 
