@@ -46,7 +46,7 @@ class StandIn:
 def serving(captioner=None, places=32, **access):
     """The real server on a free loopback port."""
     httpx = pytest.importorskip("httpx")
-    pytest.importorskip("fastapi_offline", reason="the server extra is absent")
+    pytest.importorskip("fastapi", reason="the server extra is absent")
     from seesay.server.access import Access
     from seesay.server.app import create_app
     from seesay.server.running import addresses, listen, server_for

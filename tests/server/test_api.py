@@ -16,7 +16,7 @@ import pytest
 from PIL import Image
 
 httpx = pytest.importorskip("httpx")
-pytest.importorskip("fastapi_offline", reason="the server extra is absent")
+pytest.importorskip("fastapi", reason="the server extra is absent")
 
 
 def as_json(value):
@@ -36,6 +36,12 @@ def test_caption_and_check_give_the_librarys_records(start, captioner, photos):
     same = {name: record[name] for name in ("objects", "signature")}
     assert checked == same | {"path": "a.png", "candidates": candidates}
     assert [each["mentions"][0]["verdict"] for each in checked["candidates"]] == ["confirmed", "unconfirmed"]
+
+
+@pytest.mark.parametrize("route", ["/caption", "/check"])
+def test_a_second_picture_is_refused_and_not_taken_for_the_first(server, picture, route):
+    answer = server.http.post(route, files=[("picture", picture(says)) for says in "AB"], data={"caption": "A."})
+    assert (answer.status_code, answer.json()) == (400, {"error": "Send one picture a request."})
 
 
 def test_check_has_limits(server, picture):
@@ -94,4 +100,4 @@ def test_schemathesis_finds_no_fault(server, tmp_path):
     options = f"--checks {checks} --phases fuzzing --max-examples 15 --generation-deterministic --no-shrink"
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json", *options.split()]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, env=os.environ | {"no_proxy": "*"})
-    assert (done.returncode, "Tested: 9" in done.stdout) == (0, True), done.stdout
+    assert (done.returncode, "Tested: 11" in done.stdout) == (0, True), done.stdout

@@ -1,9 +1,12 @@
 """The page in Chromium. axe-core looks at each state, and nothing may be asked of another place."""
 
+import base64
 import csv
 import io
 import json
+import os
 import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -186,7 +189,8 @@ def test_text_stays_text_in_the_page_and_the_downloads(visit, server, picture):
     page.on("dialog", lambda dialog: asked.append(dialog.type) or dialog.dismiss())
     with page.expect_event("dialog"):
         page.evaluate("setTimeout(() => location.reload())")
-    assert asked == ["beforeunload"]
+    page.get_by_role("button", name="Remove").last.click()
+    assert asked == ["beforeunload", "confirm"]
     assert list(csv.reader(io.StringIO(download("CSV"), newline=""))) == [
         ["path", "description", "error"],
         [MARKUP, MARKUP, ""],
@@ -216,8 +220,10 @@ def test_dropping_pasting_and_photographing(visit, server, picture):
     press(page, "Take a photo")
     expect(button(page, "Take it")).to_be_focused()
     assert_accessible(page)
+    expect(page.locator("dialog:modal [aria-live]")).to_have_count(1)  # All else is inert, and so silent.
     page.keyboard.press("Enter")
     expect(page.locator("#progress")).to_have_text("4 described")
+    expect(page.locator("main > [aria-live] p")).to_have_text(["Describing 1 picture.", "A picture."])
     expect(page.locator("h3")).to_have_text(["photo-1.jpeg", "pasted-2.png", "pasted-1.png", "dropped.png"])
     expect(button(page, "Take a photo")).to_be_focused()
     assert page.locator("video").evaluate("video => video.srcObject.active") is False
@@ -266,6 +272,26 @@ def test_a_busy_server_and_a_lost_one(visit, start, picture, until):
     assert page.evaluate("navigator.clipboard.readText()") == "Later."
 
 
-def test_the_apis_docs_need_no_other_place(visit, server):
-    page = visit(server, "/docs")
-    expect(page.get_by_text("/v1/chat/completions")).to_be_visible()
+@pytest.mark.parametrize("screen", SCREENS)
+def test_the_apis_docs_are_accessible_and_whole(visit, server, screen):
+    page, document = visit(server, "/docs", **SCREENS[screen]), server.http.get("/openapi.json").json()
+    assert_accessible(page)
+    routes = {f"{verb.upper()} {path}" for path, verbs in document["paths"].items() for verb in verbs}
+    assert routes <= set(page.locator("h3").all_inner_texts())
+    fields = {name for schema in document["components"]["schemas"].values() for name in schema["properties"]}
+    assert fields <= set(page.locator("dt").all_inner_texts())
+    targets = page.locator("a[href^='#']").evaluate_all("all => all.map((a) => !!document.querySelector(a.hash))")
+    assert set(targets) == {True}
+    assert not set("<`") & set(page.inner_text("main"))
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
+def test_the_examples_in_the_docs_work(visit, start, picture, tmp_path):
+    (tmp_path / "photo.jpg").write_bytes(picture("A dog."))
+    examples = visit(start(key="sesame"), "/docs").locator("pre").all_inner_texts()
+    assert len(examples) == 11
+    for example in examples:
+        command = example.replace("BASE64", base64.b64encode(picture("A dog.")).decode()) + " --fail"
+        env = os.environ | {"SEESAY_API_KEY": "sesame", "no_proxy": "*"}
+        done = subprocess.run(command, shell=True, cwd=tmp_path, env=env, capture_output=True, check=True)
+        assert json.loads(done.stdout)

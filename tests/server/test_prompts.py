@@ -33,6 +33,10 @@ PLAIN = [
     "Describe what you see in 1-2 sentences.",
     "Write alt text for this image, under 125 characters.\r\nBe brief.",
     "Describe this for a blind person.",
+    "Hello, describe the photo in a few words for someone who cannot see it.",
+    "Describe this image in one or two sentences for visually impaired users.",
+    "Write alt text for a screen reader.",
+    "What can be seen in this picture?",
 ]
 OTHER = [
     "Is this the 5 mg bottle?",

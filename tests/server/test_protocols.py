@@ -4,6 +4,7 @@ import base64
 import json
 import select
 import socket
+from importlib.metadata import version
 
 import pytest
 
@@ -94,10 +95,12 @@ def test_refusals(ask, encoded):
         ask("", *["AAAA"] * 17)
 
 
-def test_the_model_is_listed(gpt, llama):
+def test_the_model_is_listed(server, gpt, llama):
     assert [model.id for model in gpt.models.list()] == ["seesay"]
     assert [model.model for model in llama.list().models] == ["seesay:latest"]
     assert "vision" in llama.show("seesay").capabilities
+    assert gpt.models.retrieve("seesay") == gpt.models.list().data[0]
+    assert server.http.get("/api/version").json() == {"version": version("seesay")}
 
 
 def test_openais_stream_helper_and_a_forced_tool(gpt, encoded):

@@ -16,7 +16,8 @@ from seesay.errors import UsageError
 from seesay.server.access import Access
 
 GUARDED = ["POST /caption", "POST /check", "GET /v1/models", "POST /v1/chat/completions", "GET /api/tags"]
-GUARDED += ["POST /api/chat", "POST /api/generate", "POST /api/show"]
+GUARDED += ["POST /api/chat", "POST /api/generate", "POST /api/show", "GET /api/version"]
+GUARDED += ["GET /v1/models/{model}"]
 
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "192.168.1.20", "laptop.local", "localhost.example"])
@@ -100,6 +101,31 @@ def test_large_uploads_fill_the_queue_sooner(server, until):
         assert uploads.enter_context(begin(server, large)).getresponse().status == 503
     until(lambda: server.queue.taken == 0)
     assert server.http.post("/api/show", json={}).status_code == 200
+
+
+def test_an_upload_of_no_declared_size_fills_the_queue_too(server, monkeypatch, until):
+    monkeypatch.setattr("seesay.server.queue._MOST_BYTES_HELD", 6000)
+    with begin(server, {"Content-Length": 4000}):
+        until(lambda: server.queue._bytes == 4000)
+        chunked = server.http.post("/api/generate", content=iter([b" " * 1500, b" " * 1500, b"{}"]))
+        assert (chunked.status_code, chunked.headers.get("retry-after")) == (503, "2")
+    until(lambda: server.queue.taken == 0)
+    assert server.http.post("/api/generate", content=iter([b" " * 5000, b"{}"])).status_code == 400
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "status", "said"),
+    [
+        ("/api/generate", b'{"images": [%b0]}' % (b"137," * 5_000_000), 413, "Send pictures in base64"),
+        ("/v1/responses", bytes(20_000_000), 404, "/docs lists the routes"),
+        ("/health", bytes(20_000_000), 405, "/docs lists the routes"),
+    ],
+    ids=["a picture as numbers", "an unknown route", "a wrong method"],
+)
+def test_a_client_that_sends_all_before_it_reads_gets_its_error(server, route, body, status, said):
+    with pytest.raises(urllib.error.HTTPError) as refused:
+        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(server.url + route, body)
+    assert refused.value.code == status and said in str(json.load(refused.value)["error"])
 
 
 def test_a_stalled_upload_gives_up_its_place(server, monkeypatch, until):

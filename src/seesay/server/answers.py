@@ -14,6 +14,7 @@ from seesay.errors import PictureError, UsageError
 from seesay.types import Failure
 
 OPENAI, OLLAMA = "/v1", "/api"
+CHAT = (f"{OPENAI}/", f"{OLLAMA}/")
 REFUSALS = (HTTPException, RequestValidationError, UsageError, PictureError)
 
 
@@ -24,7 +25,7 @@ class Json(JSONResponse):
 
 
 class Error(BaseModel):
-    error: str
+    error: str = Field(description="Why, in a line.")
     path: str | None = Field(None, description="The picture's name, where it could not be read.")
 
 
@@ -58,12 +59,13 @@ async def refusal(request: Request, error: Exception) -> Json:
     """The answer to any of `REFUSALS`."""
     path = request.scope["path"]
     if isinstance(error, HTTPException):
-        return error_answer(path, error.status_code, error.detail, error.headers)
+        hint = ". /docs lists the routes." if error.status_code in (404, 405) else ""
+        return error_answer(path, error.status_code, error.detail + hint, error.headers)
     if isinstance(error, RequestValidationError):
         fault = max(error.errors(), key=lambda fault: len(fault["loc"]))  # Of a union's, the one that got furthest.
         if fault["type"] == "json_invalid":
             return error_answer(path, 400, f"The body is not valid JSON at character {fault['loc'][-1] + 1}.")
         return error_answer(path, 400, f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}")
-    if isinstance(error, PictureError) and not path.startswith((f"{OPENAI}/", f"{OLLAMA}/")):
+    if isinstance(error, PictureError) and not path.startswith(CHAT):
         return Json(Failure(error.name, error.cause).to_dict(), 422)
     return error_answer(path, 400, str(error))

@@ -5,9 +5,10 @@ import io
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
-from fastapi import APIRouter, File, Form, Request, UploadFile
+from fastapi import APIRouter, Depends, File, Form, Request, UploadFile
 
 from seesay.captioner import Captioner
+from seesay.errors import UsageError
 from seesay.pictures import read_picture
 from seesay.pictures.frames import MAX_PIXELS
 from seesay.server.answers import Error, Json, documented_errors
@@ -19,7 +20,14 @@ MOST_CAPTIONS = 100
 _PREVIEW_SIDE = 800
 _UNNAMED = "picture"
 
-router = APIRouter(tags=["Seesay"], responses=documented_errors(Error))
+
+async def _one_picture(request: Request) -> None:
+    """Of several, FastAPI would silently keep the last."""
+    if len((await request.form()).getlist("picture")) > 1:
+        raise UsageError("Send one picture a request.")
+
+
+router = APIRouter(tags=["Seesay"], dependencies=[Depends(_one_picture)], responses=documented_errors(Error))
 public = APIRouter(tags=["Seesay"], responses=documented_errors(Error))
 Upload = Annotated[UploadFile, File(description="Known by its bytes, whatever its name and media type.")]
 
@@ -35,7 +43,7 @@ class Preview:
 
 @dataclass(frozen=True)
 class Described(Caption):
-    """The record that `seesay caption --json` prints."""
+    """The record that `seesay caption --json` prints. Give people `description`, which holds any doubt and writing."""
 
     preview: Preview | None = None
 
@@ -52,6 +60,8 @@ class Checked:
 
 @dataclass(frozen=True)
 class Health:
+    """`requests` counts those in hand. The rest are the server's limits and settings."""
+
     status: str
     requests: int
     most_requests: int

@@ -5,12 +5,11 @@ import re
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import Depends, FastAPI
+from fastapi import Depends, FastAPI, Request
 from fastapi.middleware.cors import CORSMiddleware
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
-from fastapi_offline import FastAPIOffline
 from starlette.formparsers import MultiPartParser
 
 from seesay.captioner import Captioner
@@ -19,6 +18,7 @@ from seesay.server.access import Access
 from seesay.server.answers import REFUSALS, refusal
 from seesay.server.guard import MOST_BYTES, Guard
 from seesay.server.queue import Queue
+from seesay.server.reference import reference_page
 
 _PAGE = Path(__file__).with_name("page")
 
@@ -26,15 +26,16 @@ _PAGE = Path(__file__).with_name("page")
 def create_app(captioner: Captioner, access: Access, places: int) -> FastAPI:
     MultiPartParser.spool_max_size = MOST_BYTES  # Or an upload above 1 MB would be written to the disk.
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, and browsers then refuse it.
-    app = FastAPIOffline(
+    app = FastAPI(
         title="Seesay",
         summary="Describes pictures on your own computer, and says only what it sees.",
         version=version("seesay"),
+        docs_url=None,  # Swagger UI fails axe-core, and loads from elsewhere.
         redoc_url=None,
         redirect_slashes=False,
         exception_handlers=dict.fromkeys(REFUSALS, refusal),
         # An environment that is set up for other programs must not have requests reported to it.
-        telemetry=dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False),
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.access, app.state.queue = access, Queue(captioner, places)
     key = [Depends(HTTPBearer(auto_error=False))] if access.key else []  # For the docs. The guard checks it.
@@ -43,6 +44,7 @@ def create_app(captioner: Captioner, access: Access, places: int) -> FastAPI:
     app.include_router(api.public)
     app.mount("/page", StaticFiles(directory=_PAGE))
     app.add_route("/", lambda request: FileResponse(_PAGE / "index.html"), include_in_schema=False)
+    app.add_route("/docs", _docs, include_in_schema=False)
     app.add_middleware(Guard, access=access, queue=app.state.queue)
     if access.allowed_hosts:
         app.add_middleware(
@@ -53,3 +55,7 @@ def create_app(captioner: Captioner, access: Access, places: int) -> FastAPI:
             expose_headers=["Retry-After"],
         )
     return app
+
+
+def _docs(request: Request) -> HTMLResponse:
+    return HTMLResponse(reference_page(request.app.openapi(), str(request.base_url).rstrip("/")))

@@ -1,4 +1,4 @@
-"""Ollama's protocol: tags, show, chat and generate."""
+"""Ollama's protocol: tags, version, show, chat and generate."""
 
 import hashlib
 import json
@@ -16,6 +16,7 @@ from seesay.server.queue import TheQueue
 router = APIRouter(prefix=OLLAMA, tags=["Ollama"], responses=documented_errors(Error))
 _STREAM = "application/x-ndjson"
 _TAG = f"{MODEL}:latest"
+_PICTURE: dict[str, Any] = {"images": ["BASE64"]}
 _ABOUT = {"modified_at": datetime.now(UTC).isoformat(), "details": {"family": MODEL, "families": [MODEL]}}
 
 
@@ -41,13 +42,13 @@ class OllamaMessage(BaseModel):
     images: list[str] | None = Field(None, description="In base64.")
 
 
-class ChatRequest(OllamaRequest):
+class ChatRequest(OllamaRequest, json_schema_extra={"examples": [{"messages": [_PICTURE], "stream": False}]}):
     """Other fields, `model` among them, are accepted and have no effect."""
 
     messages: list[OllamaMessage] | None = Field(None, max_length=MOST_MESSAGES)
 
 
-class GenerateRequest(OllamaRequest):
+class GenerateRequest(OllamaRequest, json_schema_extra={"examples": [_PICTURE | {"stream": False}]}):
     """Other fields, `model` among them, are accepted and have no effect."""
 
     prompt: str | None = None
@@ -57,19 +58,26 @@ class GenerateRequest(OllamaRequest):
 
 @router.get("/tags")
 async def tags() -> dict[str, Any]:
+    """List the one model."""
     digest = hashlib.sha256(_TAG.encode()).hexdigest()  # Clients show its first digits.
     return {"models": [{"name": _TAG, "model": _TAG, "size": 0, "digest": digest} | _ABOUT]}
 
 
+@router.get("/version")
+async def version(request: Request) -> dict[str, str]:
+    """Give Seesay's version. Clients ask this to test their connection."""
+    return {"version": request.app.version}
+
+
 @router.post("/show")
 async def show() -> dict[str, Any]:
-    """Clients ask this to learn whether a model takes pictures."""
+    """Say that the model takes pictures."""
     return {"capabilities": ["completion", "vision"], "model_info": {}} | _ABOUT
 
 
 @router.post("/chat", responses={200: {"content": {_STREAM: {}}}})
 async def chat(request: Request, queue: TheQueue, asked: ChatRequest) -> Response:
-    """Describe the latest pictures."""
+    """Describe the latest pictures, in `message.content`."""
     conversation = [Said(said.role.lower(), said.content or "", said.images or []) for said in asked.messages or []]
     text = await reply(request, queue, conversation, asked.form())
     return asked.answer(text, lambda part: {"message": {"role": "assistant", "content": part}})
@@ -77,6 +85,6 @@ async def chat(request: Request, queue: TheQueue, asked: ChatRequest) -> Respons
 
 @router.post("/generate", responses={200: {"content": {_STREAM: {}}}})
 async def generate(request: Request, queue: TheQueue, asked: GenerateRequest) -> Response:
-    """Describe the pictures."""
+    """Describe the pictures, in `response`."""
     conversation = [Said("system", asked.system or "", []), Said("user", asked.prompt or "", asked.images or [])]
     return asked.answer(await reply(request, queue, conversation, asked.form()), lambda part: {"response": part})

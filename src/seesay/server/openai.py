@@ -15,6 +15,8 @@ from seesay.server.queue import TheQueue
 router = APIRouter(prefix=OPENAI, tags=["OpenAI"], responses=documented_errors(OpenAIError))
 _STREAM = "text/event-stream"
 _FORMS: dict[str, Form] = {"text": "text", "json_object": "json", "json_schema": "schema"}
+_ABOUT = {"id": MODEL, "object": "model", "created": 0, "owned_by": MODEL}
+_PICTURE = {"type": "image_url", "image_url": {"url": "data:image/jpeg;base64,BASE64"}}
 _USAGE = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
 
 
@@ -48,7 +50,7 @@ class StreamOptions(BaseModel):
     include_usage: bool | None = None
 
 
-class CompletionRequest(BaseModel):
+class CompletionRequest(BaseModel, json_schema_extra={"examples": [{"messages": [{"content": [_PICTURE]}]}]}):
     """Other fields, `model` among them, are accepted and have no effect."""
 
     messages: list[OpenAIMessage] = Field(max_length=MOST_MESSAGES)
@@ -65,12 +67,22 @@ class CompletionRequest(BaseModel):
 
 @router.get("/models")
 async def models() -> dict[str, Any]:
-    return {"object": "list", "data": [{"id": MODEL, "object": "model", "created": 0, "owned_by": MODEL}]}
+    """List the one model."""
+    return {"object": "list", "data": [_ABOUT]}
+
+
+@router.get("/models/{model}")
+async def model(model: str) -> dict[str, Any]:
+    """Look up a model. Seesay answers to any name."""
+    return _ABOUT | {"id": model}
 
 
 @router.post("/chat/completions", responses={200: {"content": {_STREAM: {}}}})
 async def chat_completions(request: Request, queue: TheQueue, asked: CompletionRequest) -> Response:
-    """Describe the latest pictures. A stream begins when the description is whole, so an error keeps its status."""
+    """Describe the latest pictures, in `choices[0].message.content`.
+
+    A stream begins when the description is whole, so an error keeps its status.
+    """
     text = await reply(request, queue, [message.said() for message in asked.messages], asked.form())
     head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": MODEL}
     message = {"role": "assistant", "content": text}

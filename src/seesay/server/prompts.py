@@ -11,7 +11,8 @@ _LONGEST = 2000
 _PICTURE = r"(?:image|picture|photo|photograph|screenshot|screen|scene)s?"
 _THIS = rf"(?:(?:this|that|these|the|my) {_PICTURE}|this|that)"
 _WHAT = (
-    rf"what(?: is| s|s)(?: shown| depicted| happening| going on)?(?: in| on)? {_THIS}(?: of)?"
+    rf"what(?: is| s|s)(?: shown| depicted| visible| happening| going on)?(?: in| on)? {_THIS}(?: of)?"
+    rf"|what can be seen (?:in|on) {_THIS}|what (?:is|s) happening here"
     rf"|what (?:do |can )?you (?:can )?see(?: (?:in|on) {_THIS})?|what does {_THIS} (?:show|depict)"
     r"|what am i looking at"
 )
@@ -21,13 +22,14 @@ _REQUEST = re.compile(
 )
 _MANNER = re.compile(
     r"\b(?:(?:can|could|would) you(?= (?:please )?(?:describe|caption|write|give|tell|provide|create|generate)\b)"
-    r"|(?:for|to) (?:a|someone who is) (?:blind|visually impaired)(?: person| user)?|thank you"
+    r"|(?:for|to) (?:(?:an? |(?:someone|a person) who is )?(?:blind|visually impaired)(?: persons?| users?| people)?"
+    r"|(?:someone|a person) who (?:cannot|can t) see|(?:a )?screen readers?(?: users?)?)|thank you"
     r"|if there is (?:any )?text ensure it is included|the main subject and clear action|the active voice"
     rf"|visual contents?|contents?(?= of \w+ {_PICTURE})|(?:use |using )?(?:plain|simple|meta) language"
-    r"|(?:(?:\d+|two|three) (?:to |or )?)+(?:words|sentences?|characters))\b"
+    r"|(?:(?:\d+|one|two|three|few) (?:to |or )?)+(?:words|sentences?|characters))\b"
 )
 _HARMLESS = re.compile(
-    rf"{_PICTURE}|an?|the|this|that|these|it|my|me|your|of|for|in|on|to|with|as|and|but|at|under|please|thanks"
+    rf"{_PICTURE}|an?|the|this|that|these|it|my|me|your|of|for|in|on|to|with|as|and|but|at|under|please|thanks|hi|hello"
     r"|write|create|generate|give|provide|tell|begin|be|keep|avoid|respond|reply|return|output"
     r"|(?:brief|short|concise|succinct|accurate|exact|simple|plain|clear)(?:ly)?|descriptive|detail(?:s|ed)?|specific"
     r"|much|most|possible|one|single|only|sentence|attached|following|shown|main|response|english"

@@ -23,21 +23,34 @@ class Queue:
         self._worker = ThreadPoolExecutor(1)  # Always the same thread, as each would keep a heap of its own.
 
     @contextmanager
-    def place(self, size: int) -> Iterator[None]:
-        """Taken before a request's body is read, so that the queue bounds memory too."""
-        if self.taken >= self.places or self._bytes + size > _MOST_BYTES_HELD:
-            raise HTTPException(503, "Seesay is busy. Try again shortly.", {"Retry-After": str(_RETRY_SECONDS)})
-        self.taken, self._bytes = self.taken + 1, self._bytes + size
+    def place(self) -> Iterator[Callable[[int], None]]:
+        """Taken before a request's body is read. Yields a function that claims room for so many bytes of it in all."""
+        held = 0
+
+        def hold(size: int) -> None:
+            nonlocal held
+            if self._bytes + size - held > _MOST_BYTES_HELD:
+                raise _busy()
+            if size > held:
+                self._bytes, held = self._bytes + size - held, size
+
+        if self.taken >= self.places:
+            raise _busy()
+        self.taken += 1
         try:
-            yield
+            yield hold
         finally:
-            self.taken, self._bytes = self.taken - 1, self._bytes - size
+            self.taken, self._bytes = self.taken - 1, self._bytes - held
 
     async def run(self, request: Request, job: Callable[[Captioner], T]) -> T:
         async with self._turn:
             if await request.is_disconnected():
                 raise HTTPException(408, "The client stopped waiting.")
             return await asyncio.wrap_future(self._worker.submit(job, self._captioner))
+
+
+def _busy() -> HTTPException:
+    return HTTPException(503, "Seesay is busy. Try again shortly.", {"Retry-After": str(_RETRY_SECONDS)})
 
 
 async def _queue(request: Request) -> Queue:

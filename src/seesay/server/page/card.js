@@ -9,6 +9,7 @@ const BUTTONS = {
   failed: ["remove"],
   interrupted: ["retry", "remove"],
 };
+const LOSES_WORDS = "Remove this picture, and your own description of it? You have not downloaded that.";
 const WORDY_CHARACTERS = 160;
 let made = 0;
 
@@ -33,7 +34,7 @@ export class Card {
       cancel: () => this.#setEditing(false),
       explain: () => this.#explain(),
       retry: () => onRetry(this),
-      remove: () => onRemove(this),
+      remove: () => (!this.hasUnsavedWords || confirm(LOSES_WORDS)) && onRemove(this),
     };
     for (const [part, click] of Object.entries(clicks)) {
       this.#part(part).addEventListener("click", click);

@@ -1,5 +1,5 @@
 // The four ways in: choosing, dropping, pasting and photographing.
-import { byId, tell } from "./text.js";
+import { announceFrom, byId, tell } from "./text.js";
 
 const NOTHING_COPIED = "The clipboard holds no picture.";
 const intake = byId("intake");
@@ -78,6 +78,7 @@ function takePhotos(add) {
       switchOff();
       video.srcObject = stream;
       await video.play();
+      announceFrom(dialog);
       dialog.showModal();
     } catch {
       switchOff();
@@ -87,7 +88,13 @@ function takePhotos(add) {
   byId("shutter").addEventListener("click", async () => {
     const canvas = new OffscreenCanvas(video.videoWidth, video.videoHeight);
     canvas.getContext("2d").drawImage(video, 0, 0);
-    add([named(await canvas.convertToBlob({ type: "image/jpeg", quality: 0.92 }), "photo")]);
+    const closed = new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
+    const photo = await canvas.convertToBlob({ type: "image/jpeg", quality: 0.92 });
+    await closed;
+    add([named(photo, "photo")]);
   });
-  dialog.addEventListener("close", switchOff);
+  dialog.addEventListener("close", () => {
+    switchOff();
+    announceFrom(dialog.parentElement);
+  });
 }

@@ -18,6 +18,12 @@ export function announce(text) {
   setTimeout(() => line.remove(), ANNOUNCEMENT_MILLISECONDS);
 }
 
+/** A screen reader hears nothing from behind an open dialog. */
+export function announceFrom(place) {
+  byId("announcements").replaceChildren();
+  place.append(byId("announcements"));
+}
+
 /** Announces `text`, and shows it in the note of `place` until there is another. */
 export function tell(place, text) {
   clearNotes();

@@ -49,7 +49,8 @@ function noun({ word, label, verdict }) {
 
 function object({ label, confidence, box: [left, top, right, bottom] }, index, { width, height }) {
   const third = (middle, length) => Math.max(0, Math.min(2, Math.floor((3 * middle) / length)));
-  const place = PLACES[3 * third((top + bottom) / 2, height) + third((left + right) / 2, width)];
+  const middle = PLACES[3 * third((top + bottom) / 2, height) + third((left + right) / 2, width)];
+  const place = (right - left) * (bottom - top) > 0.8 * width * height ? "fills the picture" : middle;
   return [numbered(index), " ", element("strong", "", label), " ", quiet(`${percent(confidence)} sure, ${place}`)];
 }
 
