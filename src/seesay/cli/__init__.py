@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from seesay.cli import alt, caption, check, cluster, compare, evaluate, serve, study, train, tune
+from seesay.cli import alt, attention, caption, check, cluster, compare, evaluate, serve, study, train, tune
 from seesay.cli.shared import warn
 from seesay.errors import SeesayError
 
@@ -19,6 +19,7 @@ _COMMANDS = (
     compare.compare,
     tune.tune,
     train.train,
+    attention.attention,
     study.study,
 )
 
