@@ -75,13 +75,12 @@ def rerun(folder, photos, arguments):
     began, count = time.perf_counter(), arguments.count or 50_000
     first, *others = map(str, album(folder, photos, count))
     captioner = Captioner.load()
-    [outcome] = write_captions(first, Writing("txt"), captioner)
-    list(write_captions(first, Writing("xmp"), captioner))
-    record = outcome.result.to_dict()
-    with open_ledger(settings_of(Options()), False, folder) as ledger:
-        ledger._run("BEGIN")
+    for format in ("txt", "xmp"):
+        list(write_captions(first, Writing(format), captioner))
+    copy = "INSERT INTO results SELECT ?, settings, ?, kind, error, brief, whole FROM results WHERE picture = ?"
+    with open_ledger(settings_of(Options()), False, folder) as ledger, ledger.at_once():
         for picture in others:
-            ledger.remember(ledger.key(picture), stamp_of(picture), record)
+            ledger._run(copy, (ledger.key(picture), stamp_of(picture), ledger.key(first)))
         for writer in (TextWriter(Writing("txt"), ledger), XmpWriter(Writing("xmp"))):
             place, content = ledger.place(ledger.key(first), writer.name), Path(writer.files(first)[0]).read_bytes()
             for picture in others:
@@ -89,7 +88,6 @@ def rerun(folder, photos, arguments):
                 Path(sidecars[0]).write_bytes(content)
                 stamps = {"stamp": stamp_of(picture), "stamps": " ".join(map(stamp_of, sidecars))}
                 ledger.note_place(ledger.key(picture), writer.name, place._replace(**stamps))
-        ledger._run("COMMIT")
     size = sum(path.stat().st_size for path in cache_folder().glob("collections-*/*"))
     print(f"Set up in {time.perf_counter() - began:.0f} s. The ledger holds {size / 1e6:.0f} MB.")
     for format in get_args(Format):

@@ -18,7 +18,7 @@ from seesay.pictures import read_picture
 RUNS = """
 import json, os, signal, sys, time
 from seesay import Caption, Options
-from seesay.writers import Writing
+from seesay.writers import Writing, exiftool
 from seesay.writers.collection import write_captions
 
 class Logged:
@@ -28,6 +28,8 @@ class Logged:
         signal.setitimer(signal.ITIMER_REAL, signal.getitimer(signal.ITIMER_REAL)[0] or delay)
         return Caption(source, "photo", f"Of {source}.", f"Of {source}.")
 
+if "xmp" in sys.argv[1]:
+    exiftool._program()  # Each run would ask its version again.
 log = os.open("../log", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
 for delay in map(float, sys.stdin):
     if not os.fork():  # SIGALRM ends a process as SIGKILL does: at once, with no clearing up.

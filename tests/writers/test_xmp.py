@@ -83,8 +83,9 @@ def test_refresh_knows_its_own_text_without_the_ledger(album, add, write, made_u
     add("ours.jpg", "edited.jpg", "alt.jpg", "deleted.jpg")
     write("xmp")
     exiftool(album / "ours.jpg.xmp", "-Rating=5")
-    exiftool(album / "edited.jpg.xmp", "-Description=Our Tom")
-    exiftool(album / "alt.jpg.xmp", "-AltTextAccessibility=Our Tom")
+    for name, field in (("edited", "dc:description"), ("alt", "Iptc4xmpCore:AltTextAccessibility")):
+        head, tag, rest = (sidecar := album / f"{name}.jpg.xmp").read_text("utf-8").partition(f"<{field}>")
+        sidecar.write_text(head + tag + rest.replace("A cat.", "Our Tom", 1), "utf-8")
     exiftool(album / "deleted.jpg.xmp", "-Description=", "-AltTextAccessibility=")
     shutil.rmtree(ledger_folder)
     theirs = dict.fromkeys(["edited.jpg", "alt.jpg", "deleted.jpg"], KEPT)

@@ -46,4 +46,4 @@ def contrast(*terms: tuple[float, Column]) -> list[str]:
 
     joined = Scores([Statistics(np.hstack([system.rows for system in systems]), formula)], {}, [])
     bounds = intervals(joined)
-    return [f"{value:+.1f} [{bounds[name][0]:+.1f}, {bounds[name][1]:+.1f}]" for name, value in joined.corpus().items()]
+    return ["{:+z.1f} [{:+z.1f}, {:+z.1f}]".format(value, *bounds[name]) for name, value in joined.corpus().items()]

@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import asdict
@@ -24,7 +25,7 @@ from seesay.options import Options
 Author = Literal["nobody", "seesay", "person"]
 
 _FORMAT = 1
-_BULKY = ("candidates", "mentions", "signature")
+_BULKY = ("candidates", "mentions", "objects", "signature")
 _TABLES = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
@@ -33,7 +34,9 @@ CREATE TABLE IF NOT EXISTS results
 CREATE TABLE IF NOT EXISTS places (picture, writer, stamp, stamps, author, recipe, PRIMARY KEY (picture, writer));
 CREATE TABLE IF NOT EXISTS marks (digest PRIMARY KEY) WITHOUT ROWID;
 """
-_LAST_RESULT = "FROM results WHERE picture = ? AND settings IN (?, ?) ORDER BY rowid DESC LIMIT 1"
+# SQLite takes the other columns from the row that holds the maximum. With the plus, it builds no table for the pair.
+_LAST_RESULT = "SELECT max(rowid), {} FROM results WHERE picture = ? AND +settings IN (?, ?)"
+_KNOWN, _BRIEF, _WHOLE = map(_LAST_RESULT.format, ("stamp, kind, error", "brief", "whole"))
 
 
 class Known(NamedTuple):
@@ -92,19 +95,19 @@ class Ledger:
         return os.fsencode(self._real_folder(folder) + name)
 
     def known(self, key: bytes, stamp: str) -> Known | None:
-        row = self._run(f"SELECT stamp, kind, error {_LAST_RESULT}", (key, *self._views)).fetchone()
-        return Known(*row[1:]) if row and stamp and row[0] == stamp else None
+        _, its_stamp, kind, error = self._run(_KNOWN, (key, *self._views)).fetchone()
+        return Known(kind, error) if stamp and its_stamp == stamp else None
 
     def record(self, key: bytes, *, whole: bool = False) -> str:
         """The last result as JSON, without its `path`. The bulky fields, slow to parse, come only on request."""
-        query = f"SELECT {'whole' if whole else 'brief'} {_LAST_RESULT}"
-        return str(self._run(query, (key, *self._views)).fetchone()[0])
+        _, record = self._run(_WHOLE if whole else _BRIEF, (key, *self._views)).fetchone()
+        return zlib.decompress(record).decode() if whole else str(record)
 
     def remember(self, key: bytes, stamp: str, record: dict[str, Any], has_writing: bool = False) -> Known:
         known = Known(record.get("kind"), record.get("error"))
         whole = {name: value for name, value in record.items() if name != "path"} | {"caption": record.get("caption")}
-        texts = json.dumps({name: whole[name] for name in whole if name not in _BULKY}), json.dumps(whole)
-        row = (key, self._views[has_writing], stamp, *known, *texts)
+        brief = json.dumps({name: whole[name] for name in whole if name not in _BULKY})
+        row = (key, self._views[has_writing], stamp, *known, brief, zlib.compress(json.dumps(whole).encode()))
         self._run("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         return known
 
@@ -127,6 +130,15 @@ class Ledger:
     def claim(self, digest: str) -> None:
         """Called before the file takes its place, so that Seesay knows its own text whenever it is killed."""
         self._run("REPLACE INTO marks VALUES (?)", (digest,))
+
+    @contextmanager
+    def at_once(self) -> Iterator[None]:
+        """One transaction: it sees no other run's changes, and spares each query its locking."""
+        self._run("BEGIN")
+        try:
+            yield
+        finally:
+            self._run("COMMIT")
 
     @contextmanager
     def turn(self, key: bytes) -> Iterator[None]:

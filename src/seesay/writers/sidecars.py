@@ -136,7 +136,7 @@ class Sidecars:
             if stamp_of(picture) != stamp:
                 raise Obstacle("another program changed it meanwhile")
             check_unlocked(target)
-            self._writer.write(picture, json.loads(self._ledger.record(key)))
+            self._writer.write(picture, json.loads(self._ledger.record(key, whole=True)))
         after = self._task(picture)
         if target == picture:
             self._ledger.restamp(key, stamp, after.stamp)

@@ -6,6 +6,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path, PurePath
 from typing import IO, NamedTuple
 
@@ -38,8 +39,9 @@ class Table:
 
     def __init__(self, target: Path, writing: Writing, pictures: Sequence[str], ledger: Ledger) -> None:
         self.target = target
-        self._writing, self._pictures, self._ledger = writing, pictures, ledger
-        self._folders: dict[str, str] = {}
+        self._writing, self._ledger = writing, ledger
+        self._way_to = cache(partial(_way, target.parent))
+        self._entries = [(picture, self._name_of(picture), ledger.key(picture)) for picture in pictures]
         self._gallery = Gallery(target, ledger) if writing.format == "html" else None
         ledger.clear_drafts(str(target.parent))
         check_destination(self.target, (), Path(TABLES[writing.format]).suffix)
@@ -51,28 +53,28 @@ class Table:
         except OSError as error:
             raise unwritable(target, error) from error
         if writing.format == "hf":
-            for picture in pictures:
-                if (name := self._name_of(picture)).startswith("../") or PurePath(name).is_absolute():
+            for picture, name, _ in self._entries:
+                if name.startswith("../") or os.path.isabs(name):  # noqa: PTH117  (Quicker.)
                     raise UsageError(f"{self.target}: Hugging Face reads only the pictures under it, not {picture}")
 
     def run(self, describer: Describer) -> Iterator[Outcome]:
-        for picture in progress(self._pictures, "Describing"):
-            key, stamp = self._ledger.key(picture), stamp_of(picture)
+        for picture, name, key in progress(self._entries, "Describing"):
+            stamp = stamp_of(picture)
             if not (outcome := describer.recall(picture, key, stamp)):
                 with self._ledger.turn(key):
                     outcome = describer.recall(picture, key, stamp) or describer.describe(picture, key, stamp)
             if self._gallery:
-                self._gallery.prepare(picture, self._name_of(picture), key, stamp)
+                self._gallery.prepare(picture, name, key, stamp)
             yield outcome
         self._write()
 
     def _write(self) -> None:
         ledger, whole = self._ledger, self._writing.format == "jsonl"
-        rows = (Row(self._name_of(path), ledger.record(ledger.key(path), whole=whole)) for path in self._pictures)
+        rows = (Row(name, ledger.record(key, whole=whole)) for _, name, key in self._entries)
         with ledger.drafting(), replacing(self.target) as draft:
-            with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            with ledger.at_once(), draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
                 if self._gallery:
-                    self._gallery.write(file, _records(rows), len(self._pictures))
+                    self._gallery.write(file, _records(rows), len(self._entries))
                 else:
                     _WRITERS[self._writing.format](file, rows)
             ledger.claim(_digest(draft))
@@ -86,14 +88,12 @@ class Table:
 
     def _name_of(self, picture: str) -> str:
         folder, name = os.path.split(picture)
-        if folder not in self._folders:
-            self._folders[folder] = _way(self.target.parent, Path(folder))
-        return self._folders[folder] + name
+        return self._way_to(folder) + name
 
 
-def _way(start: Path, folder: Path) -> str:
+def _way(start: Path, folder: str) -> str:
     try:
-        way = os.path.relpath(folder, start)
+        way = os.path.relpath(folder or os.curdir, start)
         if os.path.realpath(start / way) != os.path.realpath(folder):  # Going up from a link leads elsewhere.
             way = os.path.relpath(os.path.realpath(folder), os.path.realpath(start))
     except ValueError:  # Another drive.
