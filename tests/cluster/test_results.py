@@ -53,7 +53,7 @@ def test_parquet_holds_every_field(tmp_path):
 def test_a_rerun_keeps_what_was_described_and_forgets_failures(tmp_path, kind):
     Results(str(tmp_path), kind, {}).add([RECORD, FAILURE])
     (tmp_path / f".seesay-{'0' * 32}.{kind}").write_text("half of a part")
-    assert Results(str(tmp_path), kind, {}).resume() == {spelled(PHOTO.path)}
+    assert Results(str(tmp_path), kind, {}).resume(["/p"]) == {spelled(PHOTO.path)}
     assert not list(tmp_path.glob("failed*"))
 
     with pytest.raises(UsageError, match="other options"):
@@ -61,7 +61,20 @@ def test_a_rerun_keeps_what_was_described_and_forgets_failures(tmp_path, kind):
     part = next(tmp_path.glob("part*"))
     part.write_bytes(part.read_bytes()[:-9])
     with pytest.raises(SetupError, match=f"{part.name}: cannot be read"):
-        Results(str(tmp_path), kind, {}).resume()
+        Results(str(tmp_path), kind, {}).resume(["/p"])
+
+
+@pytest.mark.parametrize("kind", ["parquet", "jsonl"])
+def test_a_run_on_other_inputs_keeps_the_earlier_failures(tmp_path, kind):
+    others = ["/p2/a.jpg", "/q/b.jpg", "s3://bucket/input/a.jpg"]
+    failed = [*others, "/p", "/p/deep/é\udcff.jpg", "/q/a.jpg", "s3://bucket/in/a.jpg"]
+    Results(str(tmp_path), kind, {}).add([FAILURE | {"path": path} for path in failed])
+    results = Results(str(tmp_path), kind, {})
+    assert results.resume(["/p", "/q/a.jpg", "s3://bucket/in"]) == set()
+    [part] = tmp_path.glob("failed*")
+    assert results._rows(str(part), "path", "error") == [FAILURE | {"path": path} for path in others]
+    with pytest.raises(UsageError, match="other options"):
+        Results(str(tmp_path), "jsonl" if kind == "parquet" else "parquet", {})
 
 
 def test_what_was_described_is_stored_when_a_run_stops(tmp_path, monkeypatch):

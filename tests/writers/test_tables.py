@@ -1,14 +1,18 @@
 import csv
+import io
 import json
 import shutil
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from seesay import SetupError, UsageError
 from seesay.datasets import read_dataset
 from seesay.folders import find_pictures
 from seesay.reports.evaluation import evaluate_files
 from seesay.writers import TABLES
+from seesay.writers.tables import Row, _csv
 
 QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
 
@@ -94,6 +98,16 @@ def test_no_cell_is_a_formula(album, add, write, made_up):
     with (album / "seesay.csv").open(encoding="utf-8-sig", newline="") as file:
         [row] = csv.DictReader(file)
     assert (row["file_name"], row["caption"], row["description"]) == ("./=1+1.jpg", "'=2+2", "'=2+2")
+
+
+@given(st.lists(st.lists(st.text(';,"=+-@\uff1d \t\nA', min_size=1, max_size=8), min_size=3, max_size=3), max_size=3))
+@example([["a.jpg", "It says: a;=1+1;", 'It says: a;"=1+1']])
+def test_no_cell_is_a_formula_whether_split_at_commas_or_at_semicolons(texts):
+    file = io.StringIO(newline="")
+    _csv(file, [Row(name, json.dumps({"caption": caption, "error": error})) for name, caption, error in texts])
+    for delimiter in ",;":
+        for row in csv.reader(io.StringIO(file.getvalue(), newline=""), delimiter=delimiter):
+            assert not any(cell.lstrip().startswith(tuple("=+-@\uff1d")) for cell in row)
 
 
 def test_thumbnails_are_made_once_and_go_with_their_reason(album, add, write):

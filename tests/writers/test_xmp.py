@@ -112,6 +112,33 @@ def test_a_new_sidecar_hides_no_rating_or_keyword(album, add, write, made_up, ex
     assert (album / "b.xmp").read_text() == EDITED.format("")
 
 
+def test_a_new_sidecar_hides_no_credit_place_or_face(album, add, write, exiftool):
+    older = ["-EXIF:Artist=Ann", "-IPTC:CopyrightNotice=Ann's", "-IPTC:City=Ulm", "-IPTC:ObjectName=Old"]
+    newer = ["-XMP:Title=Tom", "-XMP:Title-de=Kater", "-XMP:Headline=Home", "-RegionInfo={RegionList=[{Name=Bo}]}"]
+    exiftool(add("a%f.jpg", "b.bmp"), *older, *newer, "-XMP-dc:Date=2001:01:01", "-XMP:CaptionWriter=Ann")
+    assert set(write("xmp").values()) == {"described"}
+    tags = exiftool(album / "a%f.jpg.xmp")
+    assert {name: value for name, value in less(tags, OURS).items() if name.startswith("XMP")} == {
+        "XMP-dc:Creator": "Ann",
+        "XMP-dc:Rights": "Ann's",
+        "XMP-dc:Title": "Tom",
+        "XMP-dc:Title-de": "Kater",
+        "XMP-photoshop:City": "Ulm",
+        "XMP-photoshop:Headline": "Home",
+        "XMP-mwg-rs:RegionName": "Bo",
+    }
+    assert "machine-written" in tags["XMP-photoshop:CaptionWriter"]
+
+
+def test_a_raws_sidecar_hides_no_description_in_its_jpeg(album, add, write, exiftool):
+    shutil.copy(add("a.jpg"), album / "a.NEF")
+    exiftool(album / "a.jpg", "-EXIF:ImageDescription=Our Tom")
+    for embed in (False, True):
+        assert write("xmp", xmp_name="short", embed=embed)["a.NEF"] == KEPT
+    assert write("xmp") == {"a.NEF": "described", "a.jpg": KEPT}
+    assert [path.name for path in album.glob("*.xmp")] == ["a.NEF.xmp"]
+
+
 def test_for_lightroom_a_jpeg_is_embedded_and_its_raw_gets_the_short_name(album, add, write):
     before = shutil.copy(add("a.jpg"), album / "a.NEF").read_bytes()
     assert write("xmp", xmp_name="short") == {

@@ -59,10 +59,11 @@ def caption_on_ray(
     if threads < 1 or (workers is not None and workers < 1):
         raise UsageError("workers and threads must be 1 or more")
     job, folder = Job(_for_workers(options or Options()), include_text, threads), full_name(out)
-    names, unlisted = _pictures(map(full_name, [paths] if isinstance(paths, str | os.PathLike) else paths))
+    inputs = list(map(full_name, [paths] if isinstance(paths, str | os.PathLike) else paths))
+    names, unlisted = _pictures(inputs)
     with _alone_in(folder):
         results = Results(folder, format, {"options": asdict(job.options), "include_text": include_text})
-        done = results.resume()
+        done = results.resume(inputs)
         waiting = [name for name in names if spelled(name) not in done]
         if not waiting:
             return Summary(0, len(names), _store(unlisted, len(unlisted), results))

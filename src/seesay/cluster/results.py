@@ -4,6 +4,7 @@ import json
 import re
 import uuid
 from collections.abc import Mapping, Sequence
+from pathlib import PurePath
 from typing import Any
 
 import pyarrow as pa
@@ -51,18 +52,25 @@ class Results:
         note = json.dumps({"format": FOLDER_FORMAT, "files": kind, **settings}).encode()
         if _NOTE not in names and not all(name.startswith(".") for name in names):
             raise UsageError(f"{folder}: is a file, or holds other files. Name a new folder for the results.")
-        if any(part.startswith("part") for part in self._parts) and stores.read(f"{folder}/{_NOTE}") != note:
+        if self._parts and stores.read(f"{folder}/{_NOTE}") != note:
             raise UsageError(f"{folder}: was begun with other options (see its {_NOTE}). Use those, or a new folder.")
         stores.write(f"{folder}/{_NOTE}", note)
 
-    def resume(self) -> set[str]:
-        """The pictures that are described. Failures are forgotten, so that they are tried again and stand once."""
+    def resume(self, inputs: Sequence[str]) -> set[str]:
+        """The pictures that are described. Failures under `inputs` are forgotten, since this run tries them again."""
         described: set[str] = set()
+        named = {PurePath(spelled(name)) for name in inputs}
         for part in self._parts:
-            if part.startswith("failed"):
-                stores.delete(f"{self._folder}/{part}")
-            else:
-                described.update(self._paths(f"{self._folder}/{part}"))
+            file = f"{self._folder}/{part}"
+            if part.startswith("part"):
+                described.update(row["path"] for row in self._rows(file, "path"))
+                continue
+            rows = self._rows(file, "path", "error")
+            kept = [row for row in rows if named.isdisjoint([path := PurePath(row["path"]), *path.parents])]
+            if not kept:
+                stores.delete(file)
+            elif kept != rows:
+                stores.write(file, self._encoded(kept))
         return described
 
     def add(self, records: Sequence[Record]) -> None:
@@ -79,10 +87,11 @@ class Results:
         parquet.write_table(pa.Table.from_pylist(rows, SCHEMA), sink, compression="zstd")
         return bytes(sink.getvalue())
 
-    def _paths(self, part: str) -> list[str]:
+    def _rows(self, part: str, *columns: str) -> list[Record]:
         try:
             if self._kind == "jsonl":
-                return [json.loads(line)["path"] for line in stores.read(part).splitlines() if line.strip()]
-            return list(parquet.ParquetFile(pa.BufferReader(stores.read(part))).read(["path"])["path"].to_pylist())
+                records = map(json.loads, filter(bytes.strip, stores.read(part).splitlines()))
+                return [{column: record[column] for column in columns} for record in records]
+            return list(parquet.ParquetFile(pa.BufferReader(stores.read(part))).read(list(columns)).to_pylist())
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise SetupError(f"{part}: cannot be read. Delete it to have its pictures described again.") from error

@@ -37,7 +37,16 @@ def read_tags(files: Sequence[str], tags: Sequence[str]) -> list[Tags]:
 
 def with_tags(content: bytes, assignments: Sequence[str]) -> bytes:
     """A file's content with tags set. ExifTool sees no name, so it goes by the bytes and touches no file."""
-    done = _run([*assignments, "-o", "-", "-"], content)
+    return _written(_run([*assignments, "-o", "-", "-"], content))
+
+
+def copied_to_xmp(file: str, copies: Sequence[str]) -> bytes:
+    """A sidecar's content, made from the file's own tags."""
+    name = str(Path(file).absolute())
+    return _written(_run(["-charset", "filename=utf8", "-tagsFromFile", "@", *copies, "-o", "-.xmp", name]))
+
+
+def _written(done: subprocess.CompletedProcess[bytes]) -> bytes:
     if done.returncode or not done.stdout:
         raise Obstacle("ExifTool could not write its metadata", _complaint(done))
     return done.stdout

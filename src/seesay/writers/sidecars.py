@@ -19,7 +19,7 @@ from seesay.files import READ_ONLY, check_folder, unwritable
 from seesay.progress import progress
 from seesay.writers import Writing
 from seesay.writers.describing import Describer
-from seesay.writers.ledger import Ledger, Place, digest_of, stamp_of
+from seesay.writers.ledger import Author, Ledger, Place, digest_of, stamp_of
 from seesay.writers.outcomes import DONE_BEFORE, DONE_OTHERWISE, KEPT, NO_CAPTION, Obstacle, Outcome
 from seesay.writers.places import Writer, as_disk_sees, check_unlocked, namesakes
 from seesay.writers.txt import TextWriter
@@ -77,19 +77,31 @@ class Sidecars:
 
     def _clash(self, task: _Task) -> Outcome | None:
         """One caption for two pictures would be wrong for one of them, so neither gets it."""
-        folder, name = os.path.split(task.picture)
         rivals = [
-            rival
-            for rival in self._namesakes(folder).get(name, ())
-            if as_disk_sees(self._writer.files(os.path.join(folder, rival))[0]) == as_disk_sees(task.target)
-            and not self._writer.wins(name, rival)
+            twin
+            for twin, files in self._twins(task)
+            if files[0] == as_disk_sees(task.target) and not self._writer.wins(task.picture, twin)
         ]
         if not rivals:
             return None
-        if any(self._writer.wins(rival, name) for rival in rivals):
-            return Outcome(task.picture, "skipped", "with a twin that has the sidecar", ", ".join(rivals))
-        detail = f"{os.path.basename(task.target)}, with {', '.join(rivals)}"
+        names = ", ".join(map(os.path.basename, rivals))
+        if any(self._writer.wins(rival, task.picture) for rival in rivals):
+            return Outcome(task.picture, "skipped", "with a twin that has the sidecar", names)
+        detail = f"{os.path.basename(task.target)}, with {names}"
         return Outcome(task.picture, "failed", "would share a sidecar", detail)
+
+    def _twins(self, task: _Task) -> Iterator[tuple[str, list[str]]]:
+        """The pictures whose names differ only in the suffix, each with its files."""
+        folder, name = os.path.split(task.picture)
+        for other in self._namesakes(folder).get(name, ()):
+            twin = os.path.join(folder, other)
+            yield twin, list(map(as_disk_sees, self._writer.files(twin)))
+
+    def _author(self, task: _Task) -> Author:
+        """Some programs take a RAW's `a.xmp` for the JPEG's too, and then it would hide what the JPEG says."""
+        author = self._writer.author(task.picture)
+        sharing = (twin for twin, files in self._twins(task) if as_disk_sees(task.target) in files)
+        return "person" if author == "nobody" and "person" in map(self._writer.author, sharing) else author
 
     def _left_alone(self, task: _Task, place: Place | None, describer: Describer) -> Outcome | None:
         """The outcome, if there is nothing to do with such words in place."""
@@ -111,7 +123,7 @@ class Sidecars:
         if not stamp:  # There is no picture, and its reader says why.
             return describer.describe(picture, key, stamp)
         with self._touching(target):
-            place = task.unchanged or Place(stamp, stamps, self._writer.author(picture))
+            place = task.unchanged or Place(stamp, stamps, self._author(task))
         # Embedded text travels with its pixels, but a sidecar may now lie beside another picture.
         is_stale = place.author == "seesay" and past is not None and past.stamp != stamp and target != picture
         if not is_stale:
@@ -131,7 +143,7 @@ class Sidecars:
         has_none = outcome.reason in NO_CAPTION
         with self._ledger.drafting(), self._touching(target):
             # Someone may have typed while the models ran.
-            if self._writer.author(picture) == "person" and (has_none or not self._writing.overwrite):
+            if self._author(task) == "person" and (has_none or not self._writing.overwrite):
                 return Outcome(picture, "skipped", KEPT)
             if stamp_of(picture) != stamp:
                 raise Obstacle("another program changed it meanwhile")

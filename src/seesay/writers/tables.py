@@ -23,7 +23,9 @@ from seesay.writers.wording import Record, for_training, one_line
 
 _MARK = {"written_by": "seesay"}
 _COLUMNS = ("file_name", "caption", "description", "kind", "confidence", "seconds", "error", *_MARK)
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA = re.compile(r'[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20]')  # Japanese Excel also takes the full-width signs.
+# Where the decimal mark is a comma, Excel splits at semicolons, and heeds quotes only in the first column.
+_BEFORE_FORMULA = re.compile(f"(?:^|(?<=;))(?={_FORMULA.pattern})")
 _COCO_NAME = re.compile(r"(?:.*/)?(?:coco_[a-z]+\d{4}_)?(\d{12})\.\w+", re.IGNORECASE)
 
 
@@ -116,20 +118,16 @@ def _json_lines(file: IO[str], rows: Iterable[Row]) -> None:
 
 def _csv(file: IO[str], rows: Iterable[Row]) -> None:
     file.write("\ufeff")  # Excel takes a file for UTF-8 only with this mark.
-    # All text is quoted, so that a spreadsheet that also splits at semicolons cannot start a cell inside a caption.
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(_COLUMNS)
     for record in _records(rows):
         name = record["path"]
-        record |= _MARK | {"file_name": f"./{name}" if name.lstrip().startswith(_FORMULA_STARTS) else name}
+        record |= _MARK | {"file_name": f"./{name}" if _FORMULA.match(name) else name}
         writer.writerow([record["file_name"], *(_as_cell(record.get(column)) for column in _COLUMNS[1:])])
 
 
 def _as_cell(value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    text = one_line(value)
-    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
+    return _BEFORE_FORMULA.sub("'", one_line(value)) if isinstance(value, str) else value
 
 
 def _coco(file: IO[str], rows: Iterable[Row]) -> None:

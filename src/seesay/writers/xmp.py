@@ -15,7 +15,7 @@ from pathlib import Path
 from seesay.files import replacing
 from seesay.pictures.raw import is_named_raw
 from seesay.writers import Writing
-from seesay.writers.exiftool import Tags, read_tags, with_tags
+from seesay.writers.exiftool import Tags, copied_to_xmp, read_tags, with_tags
 from seesay.writers.ledger import Author, digest_of, stamp_of
 from seesay.writers.outcomes import Obstacle
 from seesay.writers.places import sidecar, size_of
@@ -29,11 +29,30 @@ _MARK, _ADDED = "XMP-seesay:MachineWritten", "XMP-seesay:AddedKeywords"
 _WRITER, _OUR_NAME = "XMP-photoshop:CaptionWriter", "Seesay (machine-written)"
 _SUBJECT, _TREE, _DIGIKAM = "XMP-dc:Subject", "XMP-lr:HierarchicalSubject", "XMP-digiKam:TagsList"
 _IPTC_KEYWORDS = "IPTC:Keywords"
-_CARRIED_OVER = ("XMP-xmp:Rating", "XMP-xmp:Label", "XMP-dc:Title", _SUBJECT, _TREE, _DIGIKAM)
+_OLDER_FIELDS = {
+    "EXIF:Artist": "XMP-dc:Creator",
+    "EXIF:Copyright": "XMP-dc:Rights",
+    "IPTC:By-line": "XMP-dc:Creator",
+    "IPTC:CopyrightNotice": "XMP-dc:Rights",
+    "IPTC:ObjectName": "XMP-dc:Title",
+    "IPTC:Sub-location": "XMP-iptcCore:Location",
+    "IPTC:Province-State": "XMP-photoshop:State",
+    "IPTC:Country-PrimaryLocationName": "XMP-photoshop:Country",
+    **{f"IPTC:{name}": f"XMP-photoshop:{name}" for name in ("Headline", "City", "Credit", "Source")},
+    _IPTC_KEYWORDS: _SUBJECT,
+}
+_PEOPLES_GROUPS = ("dc", "iptcCore", "iptcExt", "xmpRights", "lr", "digiKam", "mwg-rs", "MP")
+# Given a sidecar, digiKam no longer shows these from the picture. Dates stay behind, since XMP's may lack their zone.
+_CARRIED_OVER = (
+    *(f"-{new}<{old}" for old, new in _OLDER_FIELDS.items()),
+    *(f"-{name}" for name in ("XMP-xmp:Rating", "XMP-xmp:Label", *dict.fromkeys(_OLDER_FIELDS.values()))),
+    *(f"-XMP-{group}:all" for group in _PEOPLES_GROUPS),
+    "--XMP-dc:Date",
+)
 _WORDS = ("Description", "AltTextAccessibility", "ImageDescription", "Caption-Abstract")
 _READ = (
     *(f"{group}:{tag}*" for group in ("XMP", "EXIF", "IPTC", "PNG") for tag in _WORDS),
-    *(_MARK, _ADDED, _WRITER, _IPTC_KEYWORDS, *_CARRIED_OVER, "File:FileType"),
+    *(_MARK, _ADDED, _WRITER, _IPTC_KEYWORDS, _SUBJECT, _TREE, _DIGIKAM, "File:FileType"),
 )
 _HOLDS_WORDS = re.compile(rf"(XMP-(dc|iptcCore|tiff)|IFD0|IPTC\d*|PNG):({'|'.join(_WORDS)})(-.+)?")
 # What cameras and programs put in EXIF's description of every picture, and what organisers copy from there.
@@ -43,10 +62,6 @@ _BOILERPLATE = re.compile(
 )
 _BOILERPLATE_IN_EXIF = ("default", "Screenshot", "SAMSUNG")  # Elsewhere, a person may have typed these.
 _EMBEDDABLE = re.compile(r".*\.(jpe?g|jpe|jfif|mpo|a?png|webp|gif|tiff?|hei[cf]|hif|avif)", re.IGNORECASE | re.DOTALL)
-_EMPTY_SIDECAR = (
-    b"<x:xmpmeta xmlns:x='adobe:ns:meta/'><rdf:RDF xmlns:rdf='http://www.w3.org/1999/02/22-rdf-syntax-ns#'>"
-    b"</rdf:RDF></x:xmpmeta>"
-)
 
 
 class XmpWriter:
@@ -80,20 +95,22 @@ class XmpWriter:
         return "seesay" if _MARK in found[self.files(picture)[0]] else "nobody"
 
     def write(self, picture: str, record: Record) -> None:
+        target = self.files(picture)[0]
+        version = _version_of(target)
         found = self._found(picture)
         if errors := found[picture].get("ExifTool:Error"):  # It may hold a person's words.
             raise Obstacle("ExifTool could not read its metadata", errors[0])
-        target = next(iter(found))
-        # A new sidecar hides the other one, so it starts as a copy of that, or else with the picture's own rating.
-        source = next((file for file in found if (file == target or file != picture) and size_of(file)), None)
-        tags = found[source] if source else {name: found[picture].get(name, []) for name in _CARRIED_OVER}
-        assignments = [] if source else [f"-{name}={one_line(value)}" for name in tags for value in tags[name]]
-        assignments += _text_assignments(tags, record)
+        # A new sidecar hides the other one, or else much of the picture's own metadata, so it starts as a copy.
+        if source := next((file for file in found if (file == target or file != picture) and size_of(file)), None):
+            content, tags = Path(source).read_bytes(), found[source]
+        else:
+            content = copied_to_xmp(picture, [*_CARRIED_OVER, f"-{_WRITER}={_OUR_NAME}"])  # Never an empty one.
+            tags = {name: found[picture].get(name, []) for name in (_TREE, _DIGIKAM)}
+            tags[_SUBJECT] = _flat_keywords(found[picture])
         objects = record["objects"] if self._writing.keywords and record["caption"] else []
         keywords = [one_line(item["label"]) for item in objects if item["confidence"] >= SURE_KEYWORD]
-        assignments += _keyword_assignments(tags, found[picture], keywords, is_new=source is None)
-        version = _version_of(target)
-        content = with_tags(Path(source).read_bytes() if source else _EMPTY_SIDECAR, assignments)
+        assignments = _text_assignments(tags, record) + _keyword_assignments(tags, found[picture], keywords)
+        content = with_tags(content, assignments)
         with replacing(Path(target)) as draft:
             if target == picture and sys.platform == "darwin":  # Python's own copying loses Finder's tags and comments.
                 subprocess.run(["/bin/cp", "-p", Path(picture).absolute(), draft], capture_output=True)
@@ -154,10 +171,14 @@ def _text_assignments(tags: Tags, record: Record) -> list[str]:
     return [f"-{name}={value}" for name, value in values.items()]
 
 
-def _keyword_assignments(tags: Tags, embedded: Tags, keywords: list[str], *, is_new: bool) -> list[str]:
+def _flat_keywords(tags: Tags) -> list[str]:
+    return tags.get(_SUBJECT) or tags.get(_IPTC_KEYWORDS, [])
+
+
+def _keyword_assignments(tags: Tags, embedded: Tags, keywords: list[str]) -> list[str]:
     """Seesay's earlier keywords give way to its new ones, and a person's stay."""
     earlier = tags.get(_ADDED, [])
-    flat = tags.get(_SUBJECT) or embedded.get(_SUBJECT) or embedded.get(_IPTC_KEYWORDS, [])
+    flat = tags.get(_SUBJECT) or _flat_keywords(embedded)
     theirs = {word.casefold() for word in flat if word not in earlier}
     added = [word for word in dict.fromkeys(keywords) if word.casefold() not in theirs]
     assignments = [f"-{_ADDED}={word}" for word in added or [""]]
@@ -167,5 +188,5 @@ def _keyword_assignments(tags: Tags, embedded: Tags, keywords: list[str], *, is_
         if present or hidden or name != _DIGIKAM:
             new = [word for word in dict.fromkeys([*map(one_line, hidden), *added]) if word and word not in present]
             assignments += [f"-{name}-={word}" for word in earlier if word not in added]
-            assignments += [f"-{name}{'=' if is_new else '+='}{word}" for word in new]
+            assignments += [f"-{name}+={word}" for word in new]
     return assignments
