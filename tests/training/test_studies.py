@@ -71,7 +71,7 @@ def test_the_encoder_study_gives_the_figures_of_compare(encoder, crops, word2vec
     assert "at width 4" in tables
     assert row_of(tables, "Encoder:")[1:] == ["+0.0 [+0.0, +0.0]"] * 2
     files = [out / f"results/{name}.jsonl" for name in ("test_resnet-random", "twin-glove")]
-    compared = seesay(compare, *files, "--references", crops, "--split", "test", "--no-meteor", "--no-report", "--json")
+    compared = seesay(compare, *files, crops, "--split", "test", "--no-meteor", "--no-report", "--json")
     for system in json.loads(compared.stdout)["systems"]:
         assert row_of(tables, system["name"])[1] == f"{system['bleu1']:.1f}"
 

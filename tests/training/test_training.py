@@ -89,6 +89,23 @@ def test_numpy_steps_with_reordered_beams_give_what_was_trained(trained, tiny, t
     np.testing.assert_allclose(np.vstack(steps), expected[[0, 4, 3, 6, 7, 8]], atol=1e-4)
 
 
+@pytest.mark.parametrize(("decoder", "cells"), [("attention", 3), ("pooled", 1)])
+def test_the_recurrent_weights_get_their_true_gradients(tiny, decoder, cells):
+    import torch
+
+    from seesay.training.lstm.network import Network
+
+    torch.manual_seed(0)
+    network = Network(5, torch.randn(6, 4), replace(tiny, decoder=decoder, hidden=4, dense=4)).double().eval()
+    batch = torch.randn(2, cells, 5).double(), [[[4, 0]], [[1, 2, 0], [3, 4, 1, 0]]]
+    names = ["from_hidden.weight", "from_context.weight", "opening.weight"]
+
+    def chances(*weights):
+        return torch.func.functional_call(network, dict(zip(names, weights, strict=True)), batch)[0]
+
+    assert torch.autograd.gradcheck(chances, list(map(network.get_parameter, names)), fast_mode=True)
+
+
 def test_a_run_killed_inside_an_epoch_ends_as_an_unbroken_one(trained, tiny, splits, tmp_path, monkeypatch, capsys):
     def stop_in_epoch_4(batches, what):
         yield batches[0]

@@ -74,7 +74,8 @@ class Bench:
         from seesay.training.lstm.encoders import content_key
 
         journal = self.out / "work" / f"{what.replace(' ', '-')}-{cache_key(_WORK_FORMAT, depends_on)}.jsonl"
-        done, results = {}, []
+        done: dict[str, Any] = {}
+        results = []
         try:
             with journal.open("a+", encoding="utf-8") as file:
                 file.seek(0)

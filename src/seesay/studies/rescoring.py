@@ -78,7 +78,7 @@ def rescoring_study(bench: Bench, recipe: Recipe, word2vec: Path, detector_name:
     threshold, sweep = _sweep(validation, tried)
 
     found, objects = searches(test, sorted({width for widths in _THEIRS for width in widths})), detections(test)
-    systems = {}
+    systems: dict[str, list[str | None]] = {}
     for widths, captions in zip(_THEIRS, _rescored(paper(threshold), found, objects, list(_THEIRS)), strict=True):
         systems |= {_name("likelihood", widths): _likeliest(found, widths), _name("paper", widths): captions}
     [systems["paper-3-their-threshold"]] = _rescored(paper(_THEIR_THRESHOLD), found, objects, [_BASE])
@@ -136,7 +136,7 @@ def _sweep(pictures: Sequence[CaptionedPicture], tried: Sequence[Sequence[str | 
     """`tried` is the baseline's captions, then each threshold's. The best CIDEr wins; of equals, the nearest theirs."""
     scores = [one.corpus() for one in Evaluator([picture.captions for picture in pictures]).score_many(tried)]
     ciders = {threshold: one["cider"] for threshold, one in zip(THRESHOLDS, scores[1:], strict=True)}
-    rows = [
+    rows: list[Sequence[object]] = [
         ["BLEU-4", *(f"{one['bleu4']:.1f}" for one in scores)],
         ["CIDEr-D", *(f"{one['cider']:.1f}" for one in scores)],
         ["Changed", *(_changed(tried[0], captions) for captions in tried)],

@@ -46,4 +46,5 @@ def contrast(*terms: tuple[float, Column]) -> list[str]:
 
     joined = Scores([Statistics(np.hstack([system.rows for system in systems]), formula)], {}, [])
     bounds = intervals(joined)
-    return ["{:+z.1f} [{:+z.1f}, {:+z.1f}]".format(value, *bounds[name]) for name, value in joined.corpus().items()]
+    figures = ((value, *bounds[name]) for name, value in joined.corpus().items())
+    return [f"{value:+z.1f} [{low:+z.1f}, {high:+z.1f}]" for value, low, high in figures]

@@ -88,7 +88,7 @@ class Lstm:
 
 
 def _sigmoid(x: Floats) -> Floats:
-    return (1 + np.tanh(x / 2)) / 2
+    return np.asarray((1 + np.tanh(x / 2)) / 2)
 
 
 def _log_softmax(x: Floats) -> Floats:

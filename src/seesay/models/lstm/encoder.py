@@ -31,4 +31,4 @@ def evened(grid: NDArray[np.float16]) -> NDArray[np.float32]:
     """Roots tame the few huge features, and a mean square of 1 lets one learning rate serve every encoder."""
     features = np.asarray(grid, np.float32)
     sizes = np.abs(features)
-    return np.copysign(np.sqrt(sizes / (sizes.mean() + np.float32(1e-12))), features)
+    return np.asarray(np.copysign(np.sqrt(sizes / (sizes.mean() + 1e-12)), features), np.float32)

@@ -92,7 +92,8 @@ class Grid(torch.nn.Module):
         source.file("config.json")
         folder = source.file("model.safetensors").parent  # With this file there, timm looks at no pickle.
         self.model: Any = timm.create_model(f"local-dir:{folder}", pretrained=True)
-        self.mean, self.spread = (255 * torch.tensor(self.model.pretrained_cfg[name]) for name in ("mean", "std"))
+        settings: Any = self.model.pretrained_cfg
+        self.mean, self.spread = (255 * torch.tensor(settings[name]) for name in ("mean", "std"))
         self.eval()
 
     def forward(self, pixels: torch.Tensor) -> Any:

@@ -68,12 +68,12 @@ class Learning(Loop[Lessons]):
         share = batch[process::processes]
         # A process that gets no picture must still take part in the exchange of gradients.
         chances, wanted = self._predict(self._spread_out, share or batch[:1])
-        sums = self.accelerator.reduce(_sums(chances, wanted) * bool(share), "sum").tolist()
+        sums: list[float] = self.accelerator.reduce(_sums(chances, wanted) * bool(share), "sum").tolist()
         self.notes["sums"] = np.add(self.notes["sums"], sums).tolist()
         smoothing = self._recipe.smoothing
         right = torch.nn.functional.nll_loss(chances, wanted, reduction="sum")
-        loss = (1 - smoothing) * right - smoothing / chances.shape[1] * chances.sum()
-        return loss * bool(share) * processes / float(sums[2])
+        loss = right * (1 - smoothing) - chances.sum() * (smoothing / chances.shape[1])
+        return loss * bool(share) * processes / sums[2]
 
     @torch.no_grad()
     def after_step(self) -> None:
@@ -91,7 +91,8 @@ class Learning(Loop[Lessons]):
         sums, size = torch.zeros(3, device=self.accelerator.device), len(self._training) // self.steps_an_epoch
         for at in range(0, len(share), size):
             sums += _sums(*self._predict(self._average, share[at : at + size]))
-        row, totals = {}, {"training": self.notes["sums"], "validation": self.accelerator.reduce(sums, "sum").tolist()}
+        row: dict[str, float] = {}
+        totals = {"training": self.notes["sums"], "validation": self.accelerator.reduce(sums, "sum").tolist()}
         for split, (loss, right, words) in totals.items():
             row |= {f"{split}_loss": round(loss / words, 4), f"{split}_accuracy": round(right / words, 4)}
         self.notes |= {"history": [*self.notes["history"], row], "sums": [0.0] * 3}
@@ -110,9 +111,10 @@ class Learning(Loop[Lessons]):
     def has_stalled(self) -> bool:
         return len(self.notes["history"]) - self.best_epoch >= self._recipe.patience
 
-    def _predict(self, network: Any, lessons: Lessons) -> Any:
+    def _predict(self, network: Any, lessons: Lessons) -> tuple[torch.Tensor, torch.Tensor]:
         features = torch.from_numpy(np.stack([evened(read_features(lesson.entry)) for lesson in lessons]))
-        return network(features.to(self.accelerator.device), [lesson.captions for lesson in lessons])
+        chances, wanted = network(features.to(self.accelerator.device), [lesson.captions for lesson in lessons])
+        return chances, wanted
 
     def _tick(self) -> None:
         before, self._clock = self._clock, time.process_time()

@@ -14,6 +14,22 @@ Captions = Sequence[Sequence[Sequence[int]]]
 """For each picture, its captions as numbers."""
 
 
+class _GradientAtOnce(torch.autograd.Function):
+    """Passes on all steps' gates, and gives the recurrent weight its gradient in one product, not in one a step.
+
+    The steps use the weight detached, and list in `read` what they multiply it with.
+    """
+
+    @staticmethod
+    def forward(context: Any, gates: Tensor, weight: Tensor, read: list[Tensor]) -> Tensor:
+        context.read = read
+        return gates.view_as(gates)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
+        return gradient, gradient.T @ torch.cat(context.read), None
+
+
 class Network(nn.Module):
     """The picture opens the LSTM's state, enters each step, and is merged with its output.
 
@@ -49,29 +65,40 @@ class Network(nn.Module):
         placed = [(at * most + nth, text) for at, texts in enumerate(captions) for nth, text in enumerate(texts)]
         placed.sort(key=lambda pair: -len(pair[1]))
         places = torch.tensor([place for place, _ in placed], device=device)
-        packed = pack_sequence([torch.tensor([[END, *text[:-1]], text]).T for _, text in placed])
-        (fed, wanted), running = packed.data.to(device).T, packed.batch_sizes.tolist()
+        columns = [[[END, *text[:-1]], text, [place // most] * len(text)] for place, text in placed]
+        packed = pack_sequence([torch.tensor(caption).T for caption in columns])
+        fed, wanted, pictures = packed.data.to(device).T
 
         values = self._values(features)
-        context = values.mean(dim=1)[places // most]
-        hidden, memory = self.opening(context).tanh().chunk(2, dim=1)
-        seen = self.from_context(context)
-        keys = self.key(values)[places // most] if self.attends else values
+        means = values.mean(dim=1)
+        state, memory = self.opening(means).tanh()[places // most].chunk(2, dim=1)
         distinct, nths = fed.unique(return_inverse=True)
-        words = self.from_word(self._drop(self.embedding(distinct))).index_select(0, nths)
-        outputs = []
-        for rows, gates in zip(running, words.split(running), strict=True):
-            if rows < len(hidden):
-                hidden, memory, context, seen, keys = (part[:rows] for part in (hidden, memory, context, seen, keys))
-            gates, news = (gates + seen + self.from_hidden(hidden)).split(3 * hidden.shape[1], dim=1)
+        given = self.from_word(self._drop(self.embedding(distinct))).index_select(0, nths)
+        recurrent: Tensor = self.from_hidden.weight
+        if self.attends:
+            keys = self.key(values)[places // most]
+            state = torch.cat([state, means[places // most]], dim=1)
+            recurrent = torch.cat([recurrent, self.from_context.weight], dim=1)
+        else:
+            given = given + self.from_context(means).index_select(0, pictures)
+
+        read: list[Tensor] = []
+        written = []
+        for gates in _GradientAtOnce.apply(given, recurrent, read).split(packed.batch_sizes.tolist()):
+            rows = len(gates)
+            read.append(state[:rows].detach())
+            gates, news = gates.addmm(state[:rows], recurrent.detach().T).split(3 * memory.shape[1], dim=1)
             enter, keep, show = gates.sigmoid().chunk(3, dim=1)
-            memory = keep * memory + enter * news.tanh()
-            hidden = show * memory.tanh()
+            memory = keep * memory[:rows] + enter * news.tanh()
+            state = show * memory.tanh()
             if self.attends:
-                context = self._attend(hidden, keys, values, places[:rows], most)
-                seen = self.from_context(context)
-            outputs.append(torch.cat([hidden, context], dim=1))
-        merged = self.merge(self._drop(torch.cat(outputs))).relu()
+                keys = keys[:rows] if rows < len(keys) else keys
+                state = torch.cat([state, self._attend(state, keys, values, places[:rows], most)], dim=1)
+            written.append(state)
+        states = torch.cat(written)
+        if not self.attends:
+            states = torch.cat([states, means.index_select(0, pictures)], dim=1)
+        merged = self.merge(self._drop(states)).relu()
         return self.output(self._drop(merged)).log_softmax(dim=1), wanted
 
     def _drop(self, x: Tensor) -> Tensor:
