@@ -12,7 +12,7 @@ from seesay.training.examples import set_aside
 from seesay.training.features import FeatureCache, read_entry
 from seesay.training.recipe import read_recipe
 
-RECIPE = read_recipe(Path(__file__).parents[1] / "recipes" / "default.toml")
+RECIPE = read_recipe(Path(__file__).parents[1] / "recipes" / "first.toml")
 
 
 @dataclass
@@ -29,13 +29,16 @@ def parser(description):
     return parser
 
 
-def load(data, split):
+def pictures_of(data, split):
     """`val` is for reporting. The adapter saw the `trained` part of `train`, and never the `held` part."""
-    name = "val" if split == "val" else "train"
-    pictures = read_dataset(data / f"coco/captions_{name}.json")
-    if split != "val":
-        trained, held = set_aside(pictures, RECIPE)
-        pictures = held if split == "held" else trained
+    if split == "val":
+        return read_dataset(data / "coco/captions_val.json")
+    trained, held = set_aside(read_dataset(data / "coco/captions_train.json"), RECIPE)
+    return held if split == "held" else trained
+
+
+def load(data, split):
+    name, pictures = "val" if split == "val" else "train", pictures_of(data, split)
     cache = FeatureCache(hub.find_source(hub.CAPTIONER), hub.find_source(hub.DETECTOR), RECIPE.side, int8=True)
     evaluator = Evaluator(
         [picture.captions for picture in pictures],

@@ -11,7 +11,7 @@ from seesay.choosing import Chooser
 from seesay.choosing.doubt import confidence_in, with_doubt
 from seesay.decoding import search
 from seesay.errors import PictureError, UsageError
-from seesay.models.loading import find_captioner, is_smolvlm, load_captioner, load_detector, load_vectors
+from seesay.models.loading import find_captioner, load_captioner, load_detector, load_vectors
 from seesay.models.reading import RapidReader
 from seesay.options import Options
 from seesay.pictures import Picture, PictureSource, read_picture
@@ -30,9 +30,9 @@ class Captioner:
         self.options = options
         self._device = pick_device(options.device)
         self._base, self._adapter = find_captioner(options.model)
-        self._int8 = is_smolvlm(self._base) and uses_int8(options.precision, self._device)
+        self._int8 = uses_int8(options.precision, self._device)
         vectors, vectors_name = load_vectors(options.vectors)
-        self._detector, detector = load_detector(options.detector, self._device)
+        self._detector, detector = load_detector(options.detector, self._device, options.precision)
         self._chooser = Chooser(self._detector.labels, vectors, options)
         self._triage = Triage(RapidReader())
         self._model: CaptionModel | None = None

@@ -1,8 +1,16 @@
 import numpy as np
 import pytest
+from PIL import Image
 
+from seesay import hub
 from seesay.models.building import building
+from seesay.models.detr import Detr
 from seesay.runtime import Graph
+
+
+@pytest.fixture(scope="module")
+def detectors():
+    return [Detr(hub.find_source(hub.DETECTOR), int8=int8) for int8 in (False, True)]
 
 
 @pytest.fixture
@@ -30,3 +38,14 @@ def test_int8_does_not_saturate_where_every_product_is_the_largest(product):
     spikes = np.zeros((4, 64), "f")
     spikes[:, ::32] = 1  # The rotation spreads each spike evenly over its block.
     np.testing.assert_allclose(product(spikes)(spikes), spikes @ spikes.T, rtol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["astronaut.png", "chelsea.png", "coffee.png", "motorcycle_left.png"])
+def test_the_int8_detector_finds_what_float32_finds(detectors, photos, name):
+    image = Image.open(photos / name).convert("RGB")
+    exact, quick = (detector.detect(image, image.size) for detector in detectors)
+    assert exact != quick
+    for one, other in ((exact, quick), (quick, exact)):
+        sure = {seen.label for seen in one if seen.confidence > 0.98}
+        assert sure and sure <= {seen.label for seen in other if seen.confidence > 0.95}
+    assert any(np.allclose(seen.box, exact[0].box, atol=15) for seen in quick if seen.label == exact[0].label)

@@ -115,12 +115,17 @@ class Builder:
         return self.op("QuantizeLinear", unit, np.float32(1 / _INPUT_STEPS), np.uint8(128)), peaks
 
     def _int8_product(self, rows: str, matrix: Array) -> str:
-        rotated = (matrix.reshape(-1, _BLOCK) @ _HADAMARD).reshape(matrix.shape)
-        scales = np.abs(rotated).max(axis=1) / _WEIGHT_STEPS + np.float32(1e-12)
-        rotated /= scales[:, None]
-        steps = np.rint(rotated, out=rotated).astype(np.int8).T
+        steps, scales = in_steps((matrix.reshape(-1, _BLOCK) @ _HADAMARD).reshape(matrix.shape))
         step = np.float32(1 / _INPUT_STEPS)
-        return self.op("MatMulIntegerToFloat", rows, steps, step, scales, np.uint8(128), domain=CONTRIB)
+        return self.op("MatMulIntegerToFloat", rows, steps.T, step, scales, np.uint8(128), domain=CONTRIB)
+
+
+def in_steps(weights: Array) -> tuple[Array, Array]:
+    """[outputs, ...] as whole steps, and the length of each output's step. `weights` is used up."""
+    rows = weights.reshape(len(weights), -1)
+    scales = np.abs(rows).max(axis=1) / _WEIGHT_STEPS + np.float32(1e-12)
+    rows /= scales[:, None]
+    return np.rint(rows, out=rows).astype(np.int8).reshape(weights.shape), scales
 
 
 @contextmanager

@@ -20,13 +20,16 @@ from seesay.pictures import read_picture
 from seesay.triage import SIDE
 from seesay.types import Detection, Detections
 
+_VERSION = 2
+"""Raise it when the vision tower or the detector gives other numbers."""
+
 
 class FeatureCache:
     """Uses the graphs that captioning uses, so that an adapter learns from what it will be served."""
 
     def __init__(self, base: Source, detector: Source, side: int, int8: bool, device: str = "cpu") -> None:
         self._base, self._detector_source, self._side, self._int8, self._device = base, detector, side, int8, device
-        key = cache_key(base.revision, detector.revision, side, int8)
+        key = cache_key(_VERSION, base.revision, detector.revision, side, int8)
         self._folder = made_once(f"features-{key}", lambda _: None)
 
     def add(self, picture_path: Path) -> Path:
@@ -45,7 +48,7 @@ class FeatureCache:
 
     @cached_property
     def detector(self) -> Detr:
-        return Detr(self._detector_source, self._device)
+        return Detr(self._detector_source, self._device, self._int8)
 
     @cached_property
     def _tower(self) -> VisionTower:

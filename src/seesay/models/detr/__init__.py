@@ -1,18 +1,20 @@
 """The object detector: DETR, trained on COCO's 80 classes."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from seesay.errors import SetupError
-from seesay.hub import Source
+from seesay.hub import DETECTOR, Source, find_source
 from seesay.models.converting import converted, damage_reported, read_config
 from seesay.runtime import Graph
 from seesay.types import Detection, Detections
 
 LEAST_CONFIDENCE = 0.5
+PEAKS = Path(__file__).with_name("peaks.safetensors")
 _PIXELS = 640 * 480
 _LONGEST_SIDE = 1024
 _STRIDE = 32
@@ -22,17 +24,21 @@ NEVER_BOXED = {0, 12, 26, 29, 30, 45, 66, 68, 69, 71, 83}
 
 
 class Detr:
-    def __init__(self, source: Source, device: str = "cpu") -> None:
+    def __init__(self, source: Source, device: str = "cpu", int8: bool = False) -> None:
+        """`int8` is heeded for the default detector alone, whose channels' peaks are known."""
+        int8 = int8 and source == find_source(DETECTOR)
+
         def convert(folder: Path) -> None:
             from seesay.models.building import Weights
-            from seesay.models.detr.graph import BLOCKS, write_detector
+            from seesay.models.detr.graph import write_detector
+            from seesay.models.detr.resnet import BLOCKS
 
             config = source.settings()
             if config.get("model_type") != "detr" or config.get("backbone") not in BLOCKS or config.get("dilation"):
                 raise SetupError(f"{source.name}: the detector must be DETR with a plain ResNet-50 or ResNet-101")
-            write_detector(folder, Weights(source.file("model.safetensors")), config)
+            write_detector(folder, Weights(source.file("model.safetensors")), config, Weights(PEAKS) if int8 else None)
 
-        folder = converted("detector", source, convert)
+        folder = self.folder = converted("detector", source, convert, int8)
         with damage_reported(folder):
             config = read_config(folder)
         self._graph = Graph(folder / "detector.onnx", device)
@@ -42,7 +48,7 @@ class Detr:
         self.labels: tuple[str, ...] = tuple(names[number] for number in self._numbers)
 
     def detect(self, image: Image.Image, size: tuple[int, int]) -> Detections:
-        chances, boxes = self.queries(np.asarray(image.resize(_input_size(*image.size), Image.Resampling.BILINEAR)))
+        (chances,), (boxes,) = self._graph(self.inputs(image))
         chances = chances[:, self._numbers]
         centres, halves = boxes[:, :2], boxes[:, 2:] / 2
         corners = np.rint(np.hstack([centres - halves, centres + halves]).clip(0, 1) * (size * 2)).astype(int)
@@ -52,11 +58,10 @@ class Detr:
         ]
         return tuple(sorted(found, key=lambda detection: -detection.confidence))
 
-    def queries(self, pixels: NDArray[np.uint8]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """[height, width, 3] -> each query's class probabilities, and its box as centre and size from 0 to 1."""
-        rows, columns = (-(-side // _STRIDE) for side in pixels.shape[:2])
-        chances, boxes = self._graph({"pixels": pixels[None], "places": _places(rows, columns, self._width)})
-        return chances[0], boxes[0]
+    def inputs(self, image: Image.Image) -> dict[str, NDArray[Any]]:
+        width, height = _input_size(*image.size)
+        pixels = np.asarray(image.resize((width, height), Image.Resampling.BILINEAR))
+        return {"pixels": pixels[None], "places": _places(height // _STRIDE, width // _STRIDE, self._width)}
 
 
 def _input_size(width: int, height: int) -> tuple[int, int]:
