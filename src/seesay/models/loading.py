@@ -22,7 +22,10 @@ def find_captioner(name: str | None) -> tuple[hub.Source, Adapter | None]:
     if name is None or ((folder / MANIFEST).exists() and not is_lstm(folder)):
         adapter = read_adapter(folder)
         return hub.find_source(adapter.manifest.base), adapter
-    return hub.find_source(name), None
+    source = hub.find_source(name)
+    if not is_lstm(source.folder):
+        source.settings()  # What is no model is refused now, and not with the first photo.
+    return source, None
 
 
 def is_smolvlm(source: hub.Source) -> bool:

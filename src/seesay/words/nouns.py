@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import NamedTuple
@@ -86,6 +86,7 @@ class NounFinder:
         return 1, next((form for form in _singular_forms(words[0]) if _tags().get(form) == "NN"), words[0])
 
 
+@lru_cache(10_000)
 def _singular_forms(word: str) -> list[str]:
     if word in _IRREGULAR:
         return [_IRREGULAR[word]]

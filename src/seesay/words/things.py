@@ -76,8 +76,9 @@ class Things:
         self._single_words = sorted(word for word in self._known if " " not in word)
         self._table = vectors.table(self._single_words)
         self._meaning = lru_cache(50_000)(self._nearest_known)
+        self.claims = lru_cache(256)(self._claims)
 
-    def claims(self, text: str) -> list[Claim]:
+    def _claims(self, text: str) -> list[Claim]:
         nouns, words = self._find_nouns(text), set(tokens_of(text))
         has_animal = any(self._is_animal(noun.lemma) for noun in nouns)
         depiction = _DEPICTION.search(text)
