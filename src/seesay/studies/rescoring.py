@@ -53,13 +53,15 @@ def rescoring_study(bench: Bench, recipe: Recipe, word2vec: Path, detector_name:
     look_at(test, store.add)
     model = bench.model("attention", recipe)
     origin = hub.fingerprint(bench.out / "attention" / DECODER), version("seesay")
+    # The engine decides the detector's precision.
+    detected_by = detector_name, bench.engine, version("seesay")
 
     def detect(path: Path) -> list[object]:
         picture = read_picture(path, SIDE)
         return list(map(astuple, detector.detect(picture.image, picture.size)))
 
     def detections(pictures: Sequence[CaptionedPicture]) -> list[Detections]:
-        stored = bench.each("detecting", detector_name, pictures, detect)
+        stored = bench.each("detecting", detected_by, pictures, detect)
         return [tuple(Detection(label, sure, tuple(box)) for label, sure, box in objects) for objects in stored]
 
     def searches(pictures: Sequence[CaptionedPicture], widths: Sequence[int]) -> list[Searches]:
@@ -90,7 +92,7 @@ def rescoring_study(bench: Bench, recipe: Recipe, word2vec: Path, detector_name:
         drafts = search(model, model.start_from(read_features(store.add(path))), _UNION, checker.rule(seen[path]))
         return next((candidate.caption for candidate in checker.rank(drafts, seen[path])), None)
 
-    systems[_name("checked", _UNION)] = bench.each("checking", (origin, detector_name, own_name), test, check)
+    systems[_name("checked", _UNION)] = bench.each("checking", (origin, detected_by, own_name), test, check)
     shown = [_name("likelihood", _BASE), _name("paper", _BASE), _name("paper", _UNION), _name("checked", _UNION)]
     columns = bench.compare({name: [(text, None) for text in texts] for name, texts in systems.items()}, shown)
     facts = model.manifest.training

@@ -63,7 +63,7 @@ class Learning(Loop[Lessons]):
         return self._recipe.rate * min(1, (self.done + 1) / _WARM_UP_STEPS)
 
     def loss(self, batch: Lessons) -> torch.Tensor:
-        process, processes = self.accelerator.process_index, self.accelerator.num_processes
+        process, processes = self.accelerator.process_index, int(self.accelerator.num_processes)
         torch.manual_seed(random.Random(f"{self._recipe.seed} {self.done} {process}").getrandbits(32))
         share = batch[process::processes]
         # A process that gets no picture must still take part in the exchange of gradients.
