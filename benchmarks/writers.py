@@ -4,10 +4,12 @@ import argparse
 import os
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from itertools import cycle
 from pathlib import Path
 from typing import get_args
@@ -15,7 +17,7 @@ from typing import get_args
 from seesay import Captioner, Options
 from seesay.files import cache_folder
 from seesay.folders import find_pictures
-from seesay.writers import Format, Writing
+from seesay.writers import TABLES, Format, Writing
 from seesay.writers.collection import write_captions
 from seesay.writers.ledger import open_ledger, settings_of, stamp_of
 from seesay.writers.txt import TextWriter
@@ -48,10 +50,34 @@ def attempt(self, source):
 Captioner.attempt = attempt
 main()
 """
+# The command, in which loading a model would be an error.
+NO_MODELS = """
+import sys
+sys.modules["onnxruntime"] = sys.modules["seesay.captioner"] = None
+from seesay.cli import main
+main()
+"""
+# The command, with no models: a picture is read, noted in a log, and given a digest of its pixels for a caption.
+STAND_IN = """
+import sys, types, zlib
+from seesay import Caption
+from seesay.cli import main
+from seesay.pictures import read_picture
+
+log = open(sys.argv.pop(), "a", buffering=1)
+def attempt(source):
+    print(source, file=log)
+    caption = f"Pixels {zlib.crc32(read_picture(source, 640).image.tobytes())}."
+    return Caption(source, "photo", caption, caption)
+sys.modules["seesay.captioner"] = types.SimpleNamespace(Captioner=lambda _: types.SimpleNamespace(attempt=attempt))
+main()
+"""
+# For each way of writing: about the seconds that a few pictures take, and enough pictures for each kill.
+KILLED = {"txt": (0.05, 15), "jsonl": (0.05, 15), "xmp --embed": (0.5, 3)}
 
 
-def command(folder, format):
-    return [sys.executable, "-m", "seesay", str(folder), "--write", format]
+def command(script, folder, *how):
+    return [sys.executable, "-c", script, str(folder), "--write", *map(str, how)]
 
 
 def measure(label, command):
@@ -91,7 +117,9 @@ def rerun(folder, photos, arguments):
     size = sum(path.stat().st_size for path in cache_folder().glob("collections-*/*"))
     print(f"Set up in {time.perf_counter() - began:.0f} s. The ledger holds {size / 1e6:.0f} MB.")
     for format in get_args(Format):
-        measure(f"{count:,} finished pictures, {format}", command(folder, format))
+        if format in TABLES:  # A rerun also has to know the old table for its own.
+            subprocess.run(command(NO_MODELS, folder, format), check=True, capture_output=True)
+        measure(f"{count:,} finished pictures, {format}", command(NO_MODELS, folder, format))
 
 
 def memory(folder, photos, arguments):
@@ -102,28 +130,38 @@ def memory(folder, photos, arguments):
         chosen = [photos[(number if number % every else number // every) % len(photos)] for number in range(size)]
         album(folder / str(size), chosen, size)
         label = f"{size:,} new pictures, {len(chosen[::every]):,} through the models"
-        measure(label, [sys.executable, "-c", SOME_REAL, str(folder / str(size)), "--write", "txt", str(every)])
+        measure(label, command(SOME_REAL, folder / str(size), "txt", every))
 
 
 def kills(folder, photos, arguments):
-    """Each kill comes within two seconds of a run's first caption. The sidecars must equal an unbroken run's."""
-    count, chance, sidecars, said = arguments.count or 20, random.Random(0), [], []
-    for name in ("unbroken", "killed"):
-        album(folder / name, photos, 6 * count)
-    for _ in range(count):
-        with subprocess.Popen(command(folder / "killed", "txt"), stdout=subprocess.PIPE, text=True) as run:
-            said.append(run.stdout.readline())
-            time.sleep(chance.uniform(0, 2))
-            run.kill()
-            said += run.stdout.readlines()
-    for name in ("unbroken", "killed"):
-        done = subprocess.run(command(folder / name, "txt"), check=True, capture_output=True, text=True)
-        written = [path for path in (folder / name).glob("*/*") if path.suffix != ".jpg"]
-        sidecars.append({path.name: path.read_text() for path in written})
-    said = [line for line in said + done.stdout.splitlines(keepends=True) if line]
-    differing = {name for name, _ in sidecars[0].items() ^ sidecars[1].items()}
-    twice = len(said) - len(set(said))
-    print(f"{count} kills: {len(sidecars[1])} sidecars, {len(differing)} lost or different, {twice} described twice")
+    """Each kill comes at a random time after a run's first caption. Every file must end as in an unbroken run."""
+    count, chance = arguments.count or 20, random.Random(0)
+    for how, (longest, pictures) in KILLED.items():
+        unbroken, killed = (folder / how / name for name in ("unbroken", "killed"))
+        runs = {place: command(STAND_IN, place, *how.split(), f"{place}.log") for place in (unbroken, killed)}
+        for place in runs:
+            album(place, photos, pictures * count)
+        struck, said = 0, []
+        for _ in range(count):
+            with subprocess.Popen(runs[killed], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as run:
+                said.append(run.stdout.readline())
+                time.sleep(chance.uniform(0, longest))
+                run.kill()
+                said += run.stdout.readlines()
+            struck += run.returncode == -signal.SIGKILL and bool(said[-1])
+        subprocess.run(runs[unbroken], check=True, capture_output=True)
+        said += subprocess.run(runs[killed], check=True, capture_output=True).stdout.splitlines(keepends=True)
+        differing = {name for name, _ in contents(unbroken) ^ contents(killed)}
+        twice = sum(times > 1 for line, times in Counter(said).items() if line)
+        again = len(Path(f"{killed}.log").read_text().splitlines()) - pictures * count
+        print(
+            f"{how}, {pictures * count} pictures, {struck} kills in mid-run: {len(differing)} files lost, different or "
+            f"left over; {twice} pictures finished twice; {again} cut short and begun again"
+        )
+
+
+def contents(folder):
+    return {(path.relative_to(folder), path.read_bytes()) for path in folder.rglob("*") if path.is_file()}
 
 
 def main():
@@ -136,6 +174,7 @@ def main():
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         own_cache(Path(scratch, "cache"))
+        os.environ["TMPDIR"] = scratch  # For what the killed runs leave.
         tests[arguments.test](Path(scratch, "album"), list(find_pictures([arguments.folder])), arguments)
 
 
