@@ -43,6 +43,10 @@ def spelled(name: str) -> str:
     return name.encode(errors="backslashreplace").decode()
 
 
+def _lies_in(path: PurePath, named: set[PurePath]) -> bool:
+    return path in named or not named.isdisjoint(path.parents)
+
+
 class Results:
     def __init__(self, folder: str, kind: str, settings: Mapping[str, Any]) -> None:
         """Checks that `folder` is new, or was begun with the same settings, and that it can be written."""
@@ -66,7 +70,7 @@ class Results:
                 described.update(row["path"] for row in self._rows(file, "path"))
                 continue
             rows = self._rows(file, "path", "error")
-            kept = [row for row in rows if named.isdisjoint([path := PurePath(row["path"]), *path.parents])]
+            kept = [row for row in rows if not _lies_in(PurePath(row["path"]), named)]
             if not kept:
                 stores.delete(file)
             elif kept != rows:
