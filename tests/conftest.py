@@ -1,10 +1,12 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from PIL import Image
 
 import seesay
 
@@ -29,14 +31,21 @@ def photos():
     return Path(skimage.data.data_dir)
 
 
+@pytest.fixture
+def blank(tmp_path):
+    """A picture that the command answers without loading the captioner."""
+    Image.new("RGB", (99, 99)).save(tmp_path / "black.png")
+    return tmp_path / "black.png"
+
+
 @pytest.fixture(scope="session")
 def run():
     """Run the real command."""
 
     def run(*arguments, env=None, **keywords):
         command = [sys.executable, "-m", "seesay", *map(str, arguments)]
-        keywords = {"encoding": "utf-8", **keywords}
-        return subprocess.run(command, capture_output=True, env={**os.environ, **(env or {})}, **keywords)
+        keywords = {"encoding": "utf-8", "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **keywords}
+        return subprocess.run(command, env={**os.environ, **(env or {})}, **keywords)
 
     return run
 
@@ -65,6 +74,18 @@ def vectors():
 def sure():
     """Detections of the given labels."""
     return lambda *labels: tuple(seesay.Detection(label, 0.999, (0, 0, 9, 9)) for label in labels)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    flags = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
+    flags += " --use-fake-device-for-media-stream"
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if program is None:
+        pytest.skip("Chromium is not on the PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program, args=flags.split())
 
 
 def pytest_sessionfinish(session):

@@ -118,9 +118,8 @@ def test_an_odd_name_stays_on_its_line_in_an_ascii_locale(run, tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("espeak-ng"), reason="needs espeak-ng")
-def test_the_description_can_be_recorded(run, tmp_path):
-    Image.new("RGB", (99, 99)).save(tmp_path / "black.png")
-    assert run(tmp_path / "black.png", "--wav", tmp_path / "said.wav").returncode == 0
+def test_the_description_can_be_recorded(run, blank, tmp_path):
+    assert run(blank, "--wav", tmp_path / "said.wav").returncode == 0
     with wave.open(str(tmp_path / "said.wav")) as sound:
         assert sound.getnframes() > sound.getframerate()
 

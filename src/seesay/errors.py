@@ -31,3 +31,12 @@ class PictureError(SeesayError):
 
 def missing_extra(extra: str, purpose: str) -> SetupError:
     return SetupError(f"{purpose} needs the '{extra}' extra. In Seesay's folder, run: pip install \".[{extra}]\"")
+
+
+def unreadable(path: object, error: OSError) -> UsageError:
+    return UsageError(f"{path}: cannot be read: {error.strerror or error}")
+
+
+def gist_of(error: BaseException, most_characters: int = 300) -> str:
+    """Another library's error, fit for a one-line message."""
+    return " ".join(str(error).split())[:most_characters] or type(error).__name__

@@ -32,6 +32,10 @@ def test_the_published_rules(caption, expected):
     assert [(caption[start:end], label) for start, end, label in mentions] == expected
 
 
+def test_a_synonym_without_letters_is_passed_over():
+    assert ObjectWords(["dog"], {"_": "dog"}).mentions("A _ dog") == [(4, 7, "dog")]
+
+
 def test_scores_worked_out_by_hand():
     objects = Objects([frozenset({"dog", "chair"}), frozenset({"bus"}), frozenset({"bear"})], frozenset(LABELS))
     evaluator = Evaluator([["A man with a dog."], ["A bus."], ["A bear."]], objects=objects, synonyms=SYNONYMS)

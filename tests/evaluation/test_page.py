@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 from PIL import Image
 
@@ -9,17 +7,6 @@ from seesay.reports.page import comparison_page
 from seesay.reports.plot import lay_out
 
 MARKUP = '</td><script>document.title = "ran"</script><img src=x> =1+1 &amp; a dog'
-QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if program is None:
-        pytest.skip("Chromium is not on the PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program, args=QUIET.split())
 
 
 def compared(results, references, **options):
@@ -63,6 +50,14 @@ def test_the_report_in_a_browser(browser, write, write_results, references, tmp_
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert [url for url in requests if not url.startswith("data:")] == [report.as_uri()]
     assert complaints == []
+
+
+def test_a_picture_longer_than_jpeg_allows_gets_its_thumbnail(write_results, references, tmp_path):
+    Image.new("RGB", (70_000, 2)).save(tmp_path / "1.jpg", "PNG")
+    page = comparison_page(
+        *compared([write_results("a.jsonl", "A", "B", "C")], references), most_pictures=3, resamples=1
+    )
+    assert page.count("data:image/jpeg") == 1
 
 
 def test_a_long_report_keeps_the_widest_disagreements_and_says_so(write_results, references):

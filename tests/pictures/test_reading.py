@@ -179,6 +179,14 @@ def test_libtiff_is_kept_quiet(cat, capfd):
     assert capfd.readouterr().err == ""
 
 
+def test_pillows_tiff_reader_is_kept_quiet(run, cat, tmp_path):
+    """In a process of its own, since pytest takes over what is logged."""
+    samples = struct.pack("<HHI", 277, 3, 1)
+    (tmp_path / "a.tif").write_bytes(encoded(cat.convert("RGB"), "TIFF").replace(samples + b"\x03", samples + b"\xff"))
+    (line,) = run(tmp_path / "a.tif").stderr.splitlines()
+    assert "a.tif: damaged" in line
+
+
 @given(format=st.sampled_from(FORMATS), place=st.integers(0, 400), junk=st.binary(min_size=1, max_size=2))
 def test_any_damage_gives_a_picture_or_a_picture_error(cat, format, place, junk):
     file = encoded(cat.resize((24, 16)), format)
@@ -227,6 +235,15 @@ print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
     done = subprocess.run([sys.executable, "-c", program, tmp_path / "huge.jpg"], capture_output=True, text=True)
     assert done.stderr == ""
     assert int(done.stdout) < 150_000
+
+
+@pytest.mark.parametrize("format", ["JPEG", "AVIF", "PNG", "BMP"])
+def test_pillows_limit_is_not_ours(cat, monkeypatch, format):
+    """A limit that the strips pass, and the whole picture does not."""
+    file = encoded(cat, format)
+    monkeypatch.setattr("seesay.pictures.frames._STRIP_PIXELS", 1000)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 2000)
+    assert (read_picture(file).size, Image.MAX_IMAGE_PIXELS) == (cat.size, 2000)
 
 
 def test_every_sample_is_read_quietly(data, capfd, recwarn):

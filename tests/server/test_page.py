@@ -17,8 +17,6 @@ expect = playwright.expect
 expect.set_options(timeout=60_000)
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script> &amp; a dog'
-FLAGS = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
-FLAGS += " --use-fake-device-for-media-stream"
 RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
 SCREENS = {
     "light": {},
@@ -43,15 +41,6 @@ addEventListener("DOMContentLoaded", () => {
     const region = document.querySelector("[aria-live=polite]");
     if (region) new MutationObserver(hear).observe(region, { childList: true });
 });"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if program is None:
-        pytest.skip("Chromium is not on the PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program, args=FLAGS.split())
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 from seesay.metrics.evaluator import Evaluator
 from seesay.metrics.resampling import intervals, paired_test
-from seesay.metrics.scores import Mention, Scores
+from seesay.metrics.scores import Scores
 from seesay.metrics.tokenizer import tokenize
 
-__all__ = ["Evaluator", "Mention", "Scores", "intervals", "paired_test", "tokenize"]
+__all__ = ["Evaluator", "Scores", "intervals", "paired_test", "tokenize"]

@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from seesay.metrics.scores import Mention, Numbers, Statistics, share
+from seesay.metrics.scores import Numbers, Span, Statistics, share
 
 # A hyphenated word is one word, as in the published code: a "cat-shaped" clock is no cat.
 _WORD_OR_SIGN = re.compile(r"\w+(?:[-/]\w+)*|\S")
@@ -46,7 +46,7 @@ class ObjectWords:
         from textblob.en.inflect import singularize
 
         self._label_of = {name: name for name in map(_plain, labels) if name}
-        self._label_of |= {_plain(word): _plain(label) for word, label in (synonyms or {}).items()}
+        self._label_of |= {_plain(word): _plain(label) for word, label in (synonyms or {}).items() if _plain(word)}
         phrases = {pair: self._label_of.get(meaning) for pair, meaning in _PAIRS.items()} | self._label_of
         self._phrases = {tuple(_WORD_OR_SIGN.findall(phrase)): label for phrase, label in phrases.items()}
         self._longest = max(map(len, self._phrases))
@@ -66,7 +66,7 @@ class ObjectWords:
     def label(self, name: str) -> str:
         return self._label_of.get(_plain(name), _plain(name))
 
-    def mentions(self, caption: str) -> list[Mention]:
+    def mentions(self, caption: str) -> list[Span]:
         found = list(_WORD_OR_SIGN.finditer(caption))
         words = tuple(self._singular(word[0]) for word in found)
         ignored = ("seat",) if "toilet" in words else None  # Beside a toilet, a seat is no chair.
@@ -78,7 +78,7 @@ class ObjectWords:
             for end in range(min(len(words), start + self._longest), start, -1):
                 if (phrase := words[start:end]) in self._phrases:
                     if (label := self._phrases[phrase]) and phrase != ignored:
-                        mentions.append(Mention(found[start].start(), found[end - 1].end(), label))
+                        mentions.append(Span(found[start].start(), found[end - 1].end(), label))
                     free = end
                     break
         return mentions
@@ -93,7 +93,7 @@ class Chair:
             for labels, texts in zip(present, references, strict=True)
         ]
 
-    def statistics(self, captions: Sequence[str]) -> tuple[Statistics, list[list[Mention]]]:
+    def statistics(self, captions: Sequence[str]) -> tuple[Statistics, list[list[Span]]]:
         """The statistics, and each caption's invented objects."""
         rows, invented = [], []
         for caption, present in zip(captions, self.present, strict=True):

@@ -9,7 +9,7 @@ from seesay.errors import UsageError
 from seesay.metrics.chair import Chair, ObjectWords, TrueObjects
 from seesay.metrics.meteor import meteor_command, meteor_statistics
 from seesay.metrics.overlap import ROUGE_BETA, overlap_statistics
-from seesay.metrics.scores import Mention, Scores, averaged
+from seesay.metrics.scores import Scores, Span, averaged
 from seesay.metrics.tokenizer import tokenize
 
 
@@ -52,7 +52,7 @@ class Evaluator:
         for at, words in enumerate(tokens):
             statistics = overlap_statistics(words, self._references, self._rarity) + meteor[at : at + 1]
             statistics.append(averaged("length", list(map(len, words)), scale=1))
-            invented: list[list[Mention]] = [[] for _ in words]
+            invented: list[list[Span]] = [[] for _ in words]
             if self._chair:
                 chair, invented = self._chair.statistics(texts[at])
                 statistics.append(chair)

@@ -33,7 +33,7 @@ class Statistics(NamedTuple):
     """From sums of rows, (..., statistics), to one or more metrics, each (...)."""
 
 
-class Mention(NamedTuple):
+class Span(NamedTuple):
     """Words of a caption that name an object: `caption[start:end]`."""
 
     start: int
@@ -59,7 +59,7 @@ class Scores:
     statistics: Sequence[Statistics]
     signatures: Mapping[str, str]
     """How each metric was computed. Two scores compare only where these are equal."""
-    invented: Sequence[Sequence[Mention]]
+    invented: Sequence[Sequence[Span]]
     """For each picture, the mentions of objects that are not in it."""
 
     @property

@@ -10,7 +10,7 @@ from typing import Any
 
 from PIL.Image import Image
 
-from seesay.errors import SeesayError, SetupError, missing_extra
+from seesay.errors import SeesayError, SetupError, gist_of, missing_extra
 from seesay.hub import Source
 from seesay.models.smolvlm.adapter import Prompt
 from seesay.types import Detections, Floats
@@ -18,6 +18,8 @@ from seesay.types import Detections, Floats
 try:
     import torch
     import transformers
+
+    from seesay.models.pytorch import check_device
 except ImportError as error:
     raise missing_extra("train", "A captioner that runs on PyTorch") from error
 
@@ -42,8 +44,7 @@ class State:
 
 class Pretrained:
     def __init__(self, source: Source, device: str) -> None:
-        if device == "cuda" and not torch.cuda.is_available():
-            raise SetupError("PyTorch finds no CUDA device. Check the driver, or pass --device cpu.")
+        check_device(device)
         transformers.logging.set_verbosity(logging.CRITICAL)
         transformers.logging.disable_progress_bar()
         self._name = source.name
@@ -124,8 +125,8 @@ class Pretrained:
         except SeesayError:
             raise
         except Exception as error:  # The errors of transformers and PyTorch share no base class.
-            cause = " ".join(str(error).split())[:300]
-            raise SetupError(f"{self._name}: transformers cannot run it: {type(error).__name__}: {cause}") from error
+            cause = f"{type(error).__name__}: {gist_of(error)}"
+            raise SetupError(f"{self._name}: transformers cannot run it: {cause}") from error
 
 
 def _weight_files(source: Source) -> list[str]:

@@ -1,6 +1,8 @@
 """From a file, bytes, a PIL image or an array to an upright RGB picture."""
 
+import base64
 import errno
+import io
 import os
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,13 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from seesay.errors import PictureError
+from seesay.errors import PictureError, gist_of
 from seesay.pictures.formats import decode
 from seesay.pictures.frames import Frame, Refused, Size, array_frame, image_frame, upright_rgb
 from seesay.pictures.raw import NEEDS_EXTRA
 
 PictureSource = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 
+_LONGEST_SHOWN = 3200
 _NO_MEMORY = "too large for the memory that is free"
 PASSING_CAUSES = frozenset({_NO_MEMORY, NEEDS_EXTRA, *(os.strerror(code).lower() for code in errno.errorcode)})
 """Causes of failure that lie with the computer, so that the same file may be read another time."""
@@ -35,6 +38,16 @@ class Picture:
         has_enough = self.image.size == self.size or max(self.image.size) >= longest_side
         source = self.image if has_enough or self.source is None else self.source
         return read_picture(source, longest_side, self.name).image
+
+    def jpeg(self, quality: int) -> bytes:
+        """`image`, to be shown. A thin one may be longer than JPEG allows, and `thumbnail` would leave no pixels."""
+        scale, file = min(1, _LONGEST_SHOWN / max(self.image.size)), io.BytesIO()
+        width, height = (max(1, round(side * scale)) for side in self.image.size)
+        self.image.resize((width, height)).save(file, "JPEG", quality=quality)
+        return file.getvalue()
+
+    def data_uri(self, quality: int) -> str:
+        return f"data:image/jpeg;base64,{base64.b64encode(self.jpeg(quality)).decode()}"
 
 
 def source_name(source: PictureSource) -> str:
@@ -64,7 +77,7 @@ def cause_of(error: Exception) -> str:
         return error.strerror.lower()
     if isinstance(error, MemoryError):
         return _NO_MEMORY
-    return f"damaged or cut off ({' '.join(str(error).split()) or type(error).__name__})"
+    return f"damaged or cut off ({gist_of(error)})"
 
 
 def _first_frame(source: object, longest_side: int | None) -> Frame:

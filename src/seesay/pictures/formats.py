@@ -1,7 +1,7 @@
 """Knows picture files by their first bytes, and decodes them.
 
-Each format's own reader is called, not `Image.open`, which refuses a 200-megapixel photo unless Pillow's limit is
-raised for the whole program.
+Each format's own reader is called, not `Image.open`, which holds every format to Pillow's limit on pixels and hides why
+a file is unreadable.
 """
 
 import io
@@ -9,10 +9,8 @@ import os
 import re
 import stat
 import struct
-import threading
-import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
@@ -32,6 +30,7 @@ from PIL import (
 )
 
 from seesay.pictures import raw
+from seesay.pictures.borrowing import no_complaints, no_warnings, our_pixel_limit
 from seesay.pictures.frames import Frame, Refused, array_frame, check_size, fitted, image_frame
 
 MAX_FILE_BYTES = 2 * 1000**3
@@ -59,7 +58,8 @@ _PILLOW_READERS: dict[str, Callable[[IO[bytes]], ImageFile.ImageFile]] = {
     "BMP": BmpImagePlugin.BmpImageFile,
     "AVIF": AvifImagePlugin.AvifImageFile,
 }
-_SILENCE = threading.RLock()  # Warning filters and standard error belong to the whole process.
+_WHILE_OPENING = {"JPEG": our_pixel_limit, "TIFF": no_complaints}
+_WHILE_LOADING = {"AVIF": our_pixel_limit, "TIFF": no_complaints}
 
 
 def format_of(file: IO[bytes]) -> str | None:
@@ -106,12 +106,12 @@ def _opened(source: str | os.PathLike[str] | bytes) -> IO[bytes]:
 
 
 def _is_raw_tiff(file: IO[bytes], source: str | os.PathLike[str] | bytes) -> bool:
-    with _no_warnings():
+    with no_warnings():
         return (not isinstance(source, bytes) and raw.is_named_raw(os.fspath(source))) or raw.has_raw_tags(file)
 
 
 def _decode_raw(file: IO[bytes], longest_side: int | None) -> Frame:
-    with _no_standard_error():  # LibRaw prints its complaints itself.
+    with no_complaints(), our_pixel_limit():
         preview, orientation = raw.preview_of(file)
     if isinstance(preview, bytes):
         return replace(_decode_with_pillow(io.BytesIO(preview), "JPEG", longest_side), orientation=orientation)
@@ -142,33 +142,12 @@ def _check_boxes_are_whole(file: IO[bytes], length: int) -> None:
 
 
 def _decode_with_pillow(file: IO[bytes], name: str, longest_side: int | None) -> Frame:
-    with _no_warnings():
+    with no_warnings(), _WHILE_OPENING.get(name, nullcontext)():
         image = _PILLOW_READERS[name](file)
     full_size = image.size
     check_size(full_size)
     image.draft(None, fitted(full_size, longest_side))
-    if name == "TIFF":
-        with _no_warnings(), _no_standard_error():  # libtiff prints its complaints itself.
-            image.load()
-    else:
+    with _WHILE_LOADING.get(name, nullcontext)():
         image.load()
-    with _no_warnings():
+    with no_warnings():
         return replace(image_frame(image), full_size=full_size)
-
-
-@contextmanager
-def _no_warnings() -> Iterator[None]:
-    with _SILENCE, warnings.catch_warnings(action="ignore"):
-        yield
-
-
-@contextmanager
-def _no_standard_error() -> Iterator[None]:
-    with _SILENCE, Path(os.devnull).open("wb") as nowhere:
-        saved = os.dup(2)
-        os.dup2(nowhere.fileno(), 2)
-        try:
-            yield
-        finally:
-            os.dup2(saved, 2)
-            os.close(saved)

@@ -1,7 +1,5 @@
 """The pictures of the HTML report, with what each system said about them."""
 
-import base64
-import io
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +11,8 @@ import numpy as np
 
 from seesay.datasets import CaptionedPicture
 from seesay.errors import PictureError
-from seesay.metrics import Mention, tokenize
+from seesay.metrics import tokenize
+from seesay.metrics.scores import Span
 from seesay.pictures import read_picture
 from seesay.reports.evaluation import Evaluation
 
@@ -62,7 +61,7 @@ def gallery(evaluation: Evaluation, metric: str, most: int) -> list[Card]:
     return cards
 
 
-def _pieces(caption: str, invented: Sequence[Mention]) -> list[tuple[str, str | None]]:
+def _pieces(caption: str, invented: Sequence[Span]) -> list[tuple[str, str | None]]:
     pieces: list[tuple[str, str | None]] = []
     done = 0
     for start, end, label in invented:
@@ -82,9 +81,6 @@ def _thumbnail(path: Path | None) -> tuple[str | None, str | None]:
     if path is None:
         return None, "it was not found; --images names its folder"
     try:
-        image = read_picture(path, longest_side=_THUMBNAIL_SIDE).image
+        return read_picture(path, longest_side=_THUMBNAIL_SIDE).data_uri(quality=70), None
     except PictureError as error:
         return None, error.cause
-    encoded = io.BytesIO()
-    image.save(encoded, "JPEG", quality=70)
-    return f"data:image/jpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}", None

@@ -1,7 +1,5 @@
 """Our own API: caption, check and health."""
 
-import base64
-import io
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
@@ -110,7 +108,5 @@ async def health(request: Request, queue: TheQueue) -> Health:
 
 
 def _preview(data: bytes) -> Preview:
-    picture, file = read_picture(data, _PREVIEW_SIDE), io.BytesIO()
-    picture.image.thumbnail((4 * _PREVIEW_SIDE, 4 * _PREVIEW_SIDE))  # A thin picture may be longer than JPEG allows.
-    picture.image.save(file, "JPEG", quality=85)
-    return Preview(f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}", *picture.size)
+    picture = read_picture(data, _PREVIEW_SIDE)
+    return Preview(picture.data_uri(quality=85), *picture.size)

@@ -18,6 +18,7 @@ from safetensors.torch import save
 
 from seesay.errors import SetupError, UsageError
 from seesay.files import replacing
+from seesay.models.pytorch import check_device
 from seesay.progress import note, progress
 from seesay.training.examples import Example, with_noise
 from seesay.training.recipe import Recipe
@@ -34,10 +35,8 @@ _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 
 
 def accelerator_for(device: str) -> Accelerator:
-    accelerator = Accelerator(cpu=device == "cpu", mixed_precision="no")
-    if device == "cuda" and accelerator.device.type != "cuda":
-        raise SetupError("PyTorch finds no CUDA device. Check the driver, or pass --device cpu.")
-    return accelerator
+    check_device(device)
+    return Accelerator(cpu=device == "cpu", mixed_precision="no")
 
 
 class Loop(ABC, Generic[Batch]):
