@@ -103,6 +103,11 @@ def test_the_model_is_listed(server, gpt, llama):
     assert server.http.get("/api/version").json() == {"version": version("seesay")}
 
 
+def test_an_empty_request_loads_the_model_as_in_ollama(llama):
+    assert llama.generate("seesay").done_reason == "load"
+    assert [part.done_reason for part in llama.chat("seesay", stream=True)] == ["load"]
+
+
 def test_openais_stream_helper_and_a_forced_tool(gpt, encoded):
     asked = {"model": "", "messages": [{"role": "user", "content": parts("", f"data:;base64,{encoded('A dog.')}")}]}
     with gpt.chat.completions.stream(**asked, stream_options={"include_usage": True}) as stream:

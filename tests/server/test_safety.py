@@ -110,7 +110,7 @@ def test_an_upload_of_no_declared_size_fills_the_queue_too(server, monkeypatch, 
         chunked = server.http.post("/api/generate", content=iter([b" " * 1500, b" " * 1500, b"{}"]))
         assert (chunked.status_code, chunked.headers.get("retry-after")) == (503, "2")
     until(lambda: server.queue.taken == 0)
-    assert server.http.post("/api/generate", content=iter([b" " * 5000, b"{}"])).status_code == 400
+    assert server.http.post("/api/generate", content=iter([b" " * 5000, b"{}"])).status_code == 200
 
 
 @pytest.mark.parametrize(

@@ -27,11 +27,12 @@ class OllamaRequest(BaseModel):
     def form(self) -> Form:
         return "json" if self.format == "json" else "schema" if self.format else "text"
 
-    def answer(self, text: str, holding: Callable[[str], dict[str, Any]]) -> Response:
+    def answer(self, text: str | None, holding: Callable[[str], dict[str, Any]]) -> Response:
+        """With no text, the answer to an empty request, by which clients have a model loaded ahead of its use."""
         head = {"model": _TAG, "created_at": datetime.now(UTC).isoformat()}
-        end = {"done": True, "done_reason": "stop"}
-        if self.stream is False:
-            return Json(head | holding(text) | end)
+        end = {"done": True, "done_reason": "load" if text is None else "stop"}
+        if text is None or self.stream is False:
+            return Json(head | holding(text or "") | end)
         lines = (head | holding(text) | {"done": False}, head | holding("") | end)
         return Response("".join(f"{json.dumps(line)}\n" for line in lines), media_type=_STREAM)
 
@@ -79,7 +80,7 @@ async def show() -> dict[str, Any]:
 async def chat(request: Request, queue: TheQueue, asked: ChatRequest) -> Response:
     """Describe the latest pictures, in `message.content`."""
     conversation = [Said(said.role.lower(), said.content or "", said.images or []) for said in asked.messages or []]
-    text = await reply(request, queue, conversation, asked.form())
+    text = await reply(request, queue, conversation, asked.form()) if conversation else None
     return asked.answer(text, lambda part: {"message": {"role": "assistant", "content": part}})
 
 
@@ -87,4 +88,5 @@ async def chat(request: Request, queue: TheQueue, asked: ChatRequest) -> Respons
 async def generate(request: Request, queue: TheQueue, asked: GenerateRequest) -> Response:
     """Describe the pictures, in `response`."""
     conversation = [Said("system", asked.system or "", []), Said("user", asked.prompt or "", asked.images or [])]
-    return asked.answer(await reply(request, queue, conversation, asked.form()), lambda part: {"response": part})
+    text = await reply(request, queue, conversation, asked.form()) if asked.prompt or asked.images else None
+    return asked.answer(text, lambda part: {"response": part})

@@ -85,9 +85,9 @@ async def chat_completions(request: Request, queue: TheQueue, asked: CompletionR
     """
     text = await reply(request, queue, [message.said() for message in asked.messages], asked.form())
     head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": MODEL}
-    message = {"role": "assistant", "content": text}
+    message = {"role": "assistant", "content": text, "refusal": None}
     if not asked.stream:
-        choice = {"index": 0, "message": message, "finish_reason": "stop"}
+        choice = {"index": 0, "message": message, "logprobs": None, "finish_reason": "stop"}
         return Json(head | {"object": "chat.completion", "choices": [choice], "usage": _USAGE})
     chunks: list[dict[str, Any]] = [
         {"choices": [{"index": 0, "delta": message, "finish_reason": None}]},
