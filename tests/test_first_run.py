@@ -1,16 +1,20 @@
 """The cache, and the network: used once, then never."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from seesay import SetupError, hub
 from seesay.files import made_once
 from seesay.models.detr import Detr
+from seesay.models.vectors import EncoderVectors
 
 MAKER = """
 import os, time
@@ -74,8 +78,45 @@ def test_no_network_on_first_use_is_a_clear_error(run, cache, tmp_path, photos):
         hub_address = f"http://127.0.0.1:{refusing.getsockname()[1]}"
         done = run(photos / "chelsea.png", env={"HF_HUB_CACHE": str(tmp_path / "hub"), "HF_ENDPOINT": hub_address})
     assert done.returncode == 2
-    assert "first use needs a connection" in done.stderr.splitlines()[-1]
-    assert "Traceback" not in done.stderr
+    _announcement, error = done.stderr.splitlines()  # Each retry would add a line.
+    assert "first use needs a connection" in error
+
+
+def test_a_model_behind_a_gate_is_not_called_absent(run, blank, tmp_path):
+    class Gate(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_response(403)
+            self.send_header("X-Error-Code", "GatedRepo")
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Gate) as gate:
+        threading.Thread(target=gate.serve_forever, args=[0.01]).start()
+        env = {"HF_HUB_CACHE": str(tmp_path / "hub"), "HF_ENDPOINT": f"http://127.0.0.1:{gate.server_port}"}
+        done = run(blank, "--model", "owner/name", env=env)
+        gate.shutdown()
+    assert done.stderr.endswith("seesay: owner/name: its owner must grant you access on the hub. Then set HF_TOKEN.\n")
+
+
+def test_a_damaged_download_names_the_folder_that_holds_its_bytes(cache, tmp_path, monkeypatch):
+    detector, vectors = map(hub.find_source, (hub.DETECTOR, hub.VECTORS))
+    config = detector.file("config.json").read_text()
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    for source, use in ((detector, Detr), (vectors, lambda source: EncoderVectors(source).vector("dog"))):
+        folder = tmp_path / f"models--{source.name.replace('/', '--')}"
+        (folder / "snapshots" / source.revision / "onnx").mkdir(parents=True)
+        for name in ("config.json", "model.safetensors", "tokenizer.json", "onnx/model.onnx"):
+            (folder / "snapshots" / source.revision / name).write_text(config)
+        with pytest.raises(SetupError, match=re.escape(f"delete {folder} ")):
+            use(source)
+
+
+def test_a_users_own_model_is_never_to_be_deleted(tmp_path):
+    (tmp_path / "onnx").mkdir()
+    (tmp_path / "onnx" / "model.onnx").touch()
+    shutil.copyfile(hub.find_source(hub.VECTORS).file("tokenizer.json"), tmp_path / "tokenizer.json")
+    with pytest.raises(SetupError, match="cannot be loaded") as refusal:
+        EncoderVectors(hub.find_source(str(tmp_path))).vector("dog")
+    assert "delete" not in str(refusal.value).lower()
 
 
 def test_a_warm_run_opens_no_connection_and_loads_no_pytorch(captioner, photos, tmp_path):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PIL import Image, ImageGrab, UnidentifiedImageError
 
-from seesay.errors import PictureError, SetupError, UsageError
+from seesay.errors import PictureError, SetupError, UsageError, gist_of
 from seesay.pictures import cause_of
 
 NAME = "<clipboard>"
@@ -17,10 +17,10 @@ def copied_pictures() -> list[Image.Image | Path]:
     except NotImplementedError as error:
         raise SetupError("Reading the clipboard needs xclip on X11, or wl-clipboard on Wayland.") from error
     except ChildProcessError as error:
-        raise SetupError(f"The clipboard cannot be read: {' '.join(str(error).split())}") from error
+        raise SetupError(f"The clipboard cannot be read: {gist_of(error)}") from error
     except UnidentifiedImageError:  # Some programs hand over their text when asked for a picture.
         copied = None
-    except (OSError, Image.DecompressionBombError) as error:
+    except Exception as error:  # Decoders raise errors of every class on damaged input.
         raise PictureError(NAME, cause_of(error)) from error
     if not copied:
         raise UsageError("The clipboard holds no picture. Copy one, or take a screenshot, and try again.")

@@ -4,12 +4,13 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from seesay.errors import SetupError, UsageError
+from seesay.errors import SetupError, UsageError, gist_of
 from seesay.progress import note
 
 CAPTIONER = "HuggingFaceTB/SmolVLM-256M-Instruct"
@@ -56,7 +57,16 @@ class Source:
         try:
             return dict(json.loads(path.read_bytes()))
         except (OSError, TypeError, ValueError) as error:
-            raise SetupError(f"{path}: not a model's settings: {error}") from error
+            raise self.damaged(f"{path}: not a model's settings: {error}") from error
+
+    def damaged(self, fault: str) -> SetupError:
+        """With the remedy for a download. Its files are only links, so deleting one of them would not help."""
+        if self.folder:
+            return SetupError(fault)
+        from huggingface_hub.constants import HF_HUB_CACHE
+
+        folder = Path(HF_HUB_CACHE, f"models--{self.name.replace('/', '--')}")
+        return SetupError(f"{fault}. If the download is damaged, delete {folder} to have it fetched again.")
 
 
 def find_source(model: str) -> Source:
@@ -101,7 +111,17 @@ def _download(repository: str, revision: str, name: str) -> Path:
         return Path(cached)
     note(f"Downloading {name} of {repository}.")
     with _failure_reported(repository, revision, name):
+        _check_connection(repository, revision)
         return Path(hf_hub_download(repository, name, revision=revision))
+
+
+@cache
+def _check_connection(repository: str, revision: str) -> None:
+    """Fails at once with no network, where a download retries for 20 seconds or more and cannot be told not to."""
+    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
+
+    with suppress(errors.HfHubHTTPError):  # Any answer will do.
+        get_hf_file_metadata(hf_hub_url(repository, "config.json", revision=revision))
 
 
 @contextmanager
@@ -110,6 +130,8 @@ def _failure_reported(repository: str, revision: str, name: str) -> Iterator[Non
 
     try:
         yield
+    except errors.GatedRepoError as error:
+        raise SetupError(f"{repository}: its owner must grant you access on the hub. Then set HF_TOKEN.") from error
     except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError) as error:
         raise SetupError(f"{repository}: no such folder, and the hub offers no such model at {revision}") from error
     except errors.RemoteEntryNotFoundError as error:
@@ -117,5 +139,5 @@ def _failure_reported(repository: str, revision: str, name: str) -> Iterator[Non
     except Exception as error:  # The client passes on the errors of whichever transport it uses.
         raise SetupError(
             f"{repository}: could not download {name}. The first use needs a connection to huggingface.co and room on "
-            f"the disk; later ones need no network. ({str(error).partition('. ')[0].strip()})"
+            f"the disk; later ones need no network. ({gist_of(error).partition('. ')[0]})"
         ) from error

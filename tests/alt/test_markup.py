@@ -150,6 +150,11 @@ def test_what_site_generators_add(source):
     assert [gap.address for gap in find_gaps(source, True)] == ["need.png"]
 
 
+def test_a_reference_of_thousands_of_digits_means_what_it_does_in_a_browser():
+    source = f'<img src="&#{"0" * 5000}97;&#{"9" * 5000};.png">'
+    assert [gap.address for gap in find_gaps(source, False)] == ["a\ufffd.png"]
+
+
 def test_an_address_stays_as_it_was_typed():
     assert [gap.address for gap in find_gaps("![](<café 1.png>) ![](a%20b)", True)] == ["café 1.png", "a%20b"]
 

@@ -41,7 +41,7 @@ def test_scores_for_each_picture_keep_captions_as_text(run, write_results, refer
         assert run("evaluate", results, references, "--no-meteor", "--per-picture", tmp_path / name).returncode == 0
     table = list(csv.DictReader((tmp_path / "each.csv").read_text(encoding="utf-8-sig").splitlines()))
     lines = [json.loads(line) for line in (tmp_path / "each.jsonl").read_text().splitlines()]
-    assert [row["caption"] for row in table] == [captions[0], "'=1+1", captions[2]]
+    assert [row["caption"] for row in table] == [captions[0], "'=1+1", captions[2].replace(";=", ";'=")]
     assert tuple(line["caption"] for line in lines) == captions
     assert [float(row["rouge_l"]) for row in table] == [line["rouge_l"] for line in lines] == [100, 0, 0]
 

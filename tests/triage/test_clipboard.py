@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import time
@@ -34,6 +35,13 @@ def test_a_copied_picture(screen, photos):
     copy((photos / "chelsea.png").read_bytes(), "image/png")
     (image,) = copied_pictures()
     assert read_picture(image).image.tobytes() == read_picture(photos / "chelsea.png").image.tobytes()
+
+
+def test_the_command_describes_what_was_copied(screen, run, blank):
+    copy(blank.read_bytes(), "image/png")
+    done = run("--clipboard", "--json")
+    record = json.loads(done.stdout)
+    assert (done.returncode, done.stderr, record["path"], record["kind"]) == (0, "", "<clipboard>", "blank")
 
 
 def test_an_empty_clipboard_and_copied_text(screen):

@@ -45,12 +45,26 @@ def test_a_bad_destination_is_named(tmp_path):
         write_speech("Hello", tmp_path / "absent" / "out.wav")
 
 
-@needs_player
-def test_speech_reaches_the_sound_device(tmp_path, monkeypatch):
+@pytest.fixture
+def heard(tmp_path, monkeypatch):
+    """The file that the sound device writes."""
     heard = tmp_path / "heard.raw"
     (tmp_path / "alsa.conf").write_text(f'pcm.default {{ type file slave.pcm {{ type null }} file "{heard}" }}')
     monkeypatch.setenv("ALSA_CONFIG_PATH", str(tmp_path / "alsa.conf"))
-    speak("Too dark to make out.")
+    return heard
+
+
+@needs_player
+def test_the_command_prints_a_description_and_says_it(run, blank, heard):
+    done = run(blank, "--speak")
+    assert (done.returncode, done.stdout[:6], done.stderr) == (0, "Blank:", "")
+    assert np.fromfile(heard, np.int16).std() > 500
+
+
+@needs_player
+def test_the_command_says_why_it_stopped(run, heard, tmp_path):
+    done = run(tmp_path, "--speak")
+    assert (done.returncode, done.stderr) == (2, f"seesay: {tmp_path}: no pictures there\n")
     assert np.fromfile(heard, np.int16).std() > 500
 
 

@@ -69,6 +69,11 @@ def test_nothing_is_quoted_from_random_pixels_of_any_shape(look, width, height, 
     assert look(pixels).text is None
 
 
+@pytest.mark.parametrize("shape", [(1, 500), (3000, 2), (200_000, 1)])
+def test_a_strip_a_few_pixels_across_is_no_photo(look, shape):
+    assert look(np.random.default_rng(0).integers(256, size=(*shape, 3))).kind == "unclear"
+
+
 def test_a_finger_over_the_lens(look):
     glow = ImageOps.colorize(Image.radial_gradient("L").resize((640, 480)), "#d03010", "#400500")
     finding = look(grainy(glow, 4))

@@ -47,6 +47,7 @@ _SPOTS = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
+_LONG_REFERENCE = re.compile(r"&#(?=[0-9]{9})0*([0-9]{1,8})[0-9]*")
 _COMMENT = re.compile(r"<!--(-?>|.*?--!?>)", re.DOTALL)
 _OWN_PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)$", re.IGNORECASE)
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-srcset", "src", "srcset")
@@ -100,6 +101,7 @@ def find_gaps(source: str, is_markdown: bool) -> list[Gap]:
     if is_markdown:  # Pandoc, Quarto and kramdown take alt text from braces after the picture.
         page = _ALT_IN_BRACES.sub('<img role="none"', _markdown().render(page))
     finder = _Finder()
+    page = _LONG_REFERENCE.sub(r"&#\1", page)  # Python refuses to read a number of thousands of digits.
     finder.feed(page)  # Not closed, which would take what follows an unfinished comment for tags.
     gaps, line, counted = [], 1, 0
     for number, address in sorted(finder.addresses.items()):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from seesay.alt.markup import Gap, find_gaps
 from seesay.alt.site import Site, is_generated, site_of
-from seesay.errors import SetupError, UsageError
+from seesay.errors import SetupError, UsageError, unreadable
 from seesay.files import check_destination, replacing
 
 HTML = (".html", ".htm", ".xhtml")
@@ -77,7 +77,7 @@ def _search(folder: Path) -> Iterator[Path | UsageError]:
         folders[:] = sorted(name for name in own if not is_generated(Path(parent, name)))
         pages = (name for name in sorted(names) if name.lower().endswith(HTML + MARKDOWN) and name[0] != ".")
         yield from (Path(parent, name) for name in pages)
-    yield from (UsageError(f"{error.filename}: cannot be read: {error.strerror}") for error in errors)
+    yield from (unreadable(error.filename, error) for error in errors)
 
 
 def _read(path: Path, site: Site) -> Page | UsageError:
@@ -88,7 +88,7 @@ def _read(path: Path, site: Site) -> Page | UsageError:
             return UsageError(f"{path}: is a pipe or device, not a page")
         source = path.read_bytes().decode("utf-8", "surrogateescape")
     except OSError as error:
-        return UsageError(f"{path}: cannot be read: {error.strerror or error}")
+        return unreadable(path, error)
     if "\0" in source:
         return UsageError(f"{path}: is UTF-16, or is not text. Save it as UTF-8.")
     return Page(path, site, source, find_gaps(source, path.suffix.lower() in MARKDOWN))

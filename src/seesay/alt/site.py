@@ -63,7 +63,10 @@ class Site:
         paths = [place.as_posix() for place in self._places(page)]
         for address in filter(None, (gap.base, gap.address)):
             paths = self._follow(paths, address)
-        files = [Path(os.path.realpath(posixpath.normpath(path))) for path in paths]
+        try:
+            files = [Path(os.path.realpath(posixpath.normpath(path))) for path in paths]
+        except UnicodeEncodeError:
+            raise NotOpened("this locale cannot spell its name. Set PYTHONUTF8=1") from None
         found = {file: None for file in files if file.is_relative_to(self.root) and os.path.lexists(file)}
         picture, *others = found or files[:1]
         if others:

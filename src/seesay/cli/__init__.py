@@ -1,7 +1,9 @@
 """The `seesay` command. Each command has a thin file here and imports what is heavy only when it runs."""
 
 import io
+import os
 import sys
+from contextlib import suppress
 
 import typer
 
@@ -53,10 +55,21 @@ def _commands(
 def main() -> None:
     if sys.argv[1:] and sys.argv[1] not in {"-h", "--help", "--version", *(command.__name__ for command in _COMMANDS)}:
         sys.argv.insert(1, "caption")
-    if isinstance(sys.stdout, io.TextIOWrapper):  # File names and read writing may hold what the terminal lacks.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     try:
         app(prog_name="seesay")
     except SeesayError as error:
         warn(f"seesay: {error}")
         sys.exit(error.exit_code)
+    except OSError as error:  # Such as a full disk behind standard output. Typer ends quietly at a closed pipe.
+        with suppress(OSError), sys.stdout, sys.stderr:  # Closed, or Python would try to write what they hold again.
+            warn(f"seesay: {error.filename or 'Input or output failed'}: {error.strerror or error}")
+        sys.exit(SeesayError.exit_code)
+
+
+def _prepare_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # It was closed, and the next file to be opened would take its place.
+            setattr(sys, name, open(os.devnull, mode, errors="replace"))  # noqa: PTH123, SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):  # File names and read writing may hold what the terminal lacks.
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)

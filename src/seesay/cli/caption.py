@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 from seesay.cli import shared
-from seesay.errors import PictureError, UsageError
+from seesay.errors import PictureError, SeesayError, UsageError
 from seesay.options import Options
 from seesay.writers import Format, Writing, XmpName
 
@@ -76,7 +77,8 @@ def caption(
     has_folder = any(map(os.path.isdir, paths))
     is_alone = len(paths) + clipboard == 1 and not has_folder
     tally, spoken = Tally(), []
-    for outcome in write_captions(paths, writing, options) if writing else _described(paths, clipboard, options):
+    outcomes = write_captions(paths, writing, options) if writing else _described(paths, clipboard, options)
+    for outcome in _with_error_spoken(outcomes) if speak else outcomes:
         tally.add(outcome)
         if outcome.status == "failed":
             said = str(outcome)
@@ -122,6 +124,18 @@ def _writing(formats: list[Format], how: tuple[Any, ...]) -> Writing | None:
     return None
 
 
+def _with_error_spoken(outcomes: Iterable["Outcome"]) -> Iterator["Outcome"]:
+    """A listener may have started Seesay with a key, and have no terminal to read."""
+    from seesay.speech import speak
+
+    try:
+        yield from outcomes
+    except SeesayError as error:
+        with suppress(SeesayError):
+            speak(str(error))
+        raise
+
+
 def _described(paths: list[str], clipboard: bool, options: Options) -> Iterator["Outcome"]:
     from seesay.captioner import Captioner
     from seesay.clipboard import NAME, copied_pictures
@@ -129,12 +143,13 @@ def _described(paths: list[str], clipboard: bool, options: Options) -> Iterator[
     from seesay.progress import progress
     from seesay.writers.outcomes import Outcome
 
-    captioner = Captioner(options)
-    for copied in copied_pictures() if clipboard else ():
-        yield Outcome.of(captioner.attempt(copied, str(copied) if isinstance(copied, Path) else NAME))
+    copies = copied_pictures() if clipboard else []  # Before the models load, in case something else is copied next.
     found = [item for path in paths for item in ([path] if path == STDIN else find_names([path]))]
     if not found and not clipboard:
         raise UsageError(f"{', '.join(paths)}: no pictures there")
+    captioner = Captioner(options)
+    for copied in copies:
+        yield Outcome.of(captioner.attempt(copied, str(copied) if isinstance(copied, Path) else NAME))
     # On a terminal, the results themselves show the progress.
     for item in found if len(found) < 2 or sys.stdout.isatty() else progress(found, "Describing"):
         if isinstance(item, PictureError):

@@ -45,7 +45,7 @@ def printable(line: str) -> str:
 
 
 def show(*lines: str) -> None:
-    print(*map(printable, lines), sep="\n", flush=True)
+    print(*map(printable, lines), sep="\n")
 
 
 def warn(line: str) -> None:
@@ -53,4 +53,4 @@ def warn(line: str) -> None:
 
 
 def show_record(record: dict[str, Any]) -> None:
-    print(json.dumps(record), flush=True)
+    print(json.dumps(record))

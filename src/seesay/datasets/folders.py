@@ -9,7 +9,7 @@ from pathlib import Path
 from seesay.datasets.fields import Row, split_named
 from seesay.datasets.records import CaptionedPicture
 from seesay.datasets.text import read_text
-from seesay.errors import UsageError
+from seesay.errors import unreadable
 from seesay.pictures.formats import SUFFIX
 
 _SPLIT = r"(train(?:ing)?|val(?:id|idation)?|dev|test(?:ing)?)"
@@ -27,7 +27,7 @@ def _children(folder: Path) -> list[Path]:
     try:
         return sorted(child for child in folder.iterdir() if not child.name.startswith("."))
     except OSError as error:
-        raise UsageError(f"{folder}: cannot be read: {error.strerror or error}") from error
+        raise unreadable(folder, error) from error
 
 
 def _subfolders(folder: Path) -> list[Path]:

@@ -25,6 +25,14 @@ _HEADERLESS_ROW = re.compile(
 # One row of Kaggle's Flickr30k has spaces where the bar after the caption's number should be.
 _NUMBER_THEN_CAPTION = re.compile(r" (\d)   (.+)")
 _CAPTION_NUMBER = re.compile(r"#\d+$")
+FORMULA = re.compile(r'[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20]')  # Japanese Excel also takes the full-width signs.
+# Where the decimal mark is a comma, Excel splits at semicolons, and heeds quotes only in the first column.
+_BEFORE_FORMULA = re.compile(f"(?:^|(?<=;))(?={FORMULA.pattern})")
+
+
+def kept_as_text(cell: str) -> str:
+    """With an apostrophe wherever a spreadsheet might see a formula begin."""
+    return _BEFORE_FORMULA.sub("'", cell)
 
 
 def table_rows(path: Path, text: str) -> list[Row]:

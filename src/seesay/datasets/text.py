@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from seesay.errors import UsageError
+from seesay.errors import UsageError, unreadable
 
 LARGEST_FILE = 2 * 1024**3
 _NAMES_SHOWN = 5
@@ -18,12 +18,11 @@ def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise UsageError(f"{path}: is larger than the limit of {LARGEST_FILE // 1024**3} GB")
-        text = path.read_text(encoding="utf-8-sig")
+        return path.read_text(encoding="utf-8-sig")
     except OSError as error:
-        raise UsageError(f"{path}: cannot be read: {error.strerror or error}") from error
+        raise unreadable(path, error) from error
     except UnicodeDecodeError as error:
         raise UsageError(f"{path}: is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, 'CSV UTF-8').") from error
-    return text
 
 
 def holds_json(path: Path, text: str) -> bool:

@@ -8,7 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from seesay.errors import SeesayError, SetupError
+from safetensors import SafetensorError
+
+from seesay.errors import SeesayError, SetupError, gist_of
 from seesay.files import made_once
 from seesay.hub import Source
 from seesay.progress import note
@@ -26,6 +28,10 @@ def converted(role: str, source: Source, convert: Callable[[Path], None], *setti
             convert(folder)
         except KeyError as error:
             raise SetupError(f"{source.name}: its config.json lacks {error}") from error
+        except SetupError as error:
+            if isinstance(error.__cause__, SafetensorError):
+                raise source.damaged(str(error)) from error
+            raise
         shutil.copyfile(source.file("config.json"), folder / "config.json")
 
     return made_once(f"{role.replace(' ', '-')}-{cache_key(source.revision, *settings)}", make)
@@ -47,4 +53,4 @@ def damage_reported(folder: Path) -> Iterator[None]:
     except SeesayError:
         raise
     except Exception as error:  # The tokenizer raises bare Exceptions.
-        raise SetupError(f"{folder}: damaged ({error}). Delete this folder to have it made again.") from error
+        raise SetupError(f"{folder}: damaged ({gist_of(error)}). Delete this folder to have it made again.") from error

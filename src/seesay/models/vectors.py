@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from seesay.errors import UsageError
+from seesay.errors import UsageError, gist_of
 from seesay.files import made_once
 from seesay.hub import Source, fingerprint
 from seesay.models.converting import cache_key, damage_reported
@@ -44,8 +44,11 @@ class EncoderVectors:
 
     @cached_property
     def _encoder(self) -> tuple[Tokenizer, Graph]:
-        with damage_reported(self._files[0].parent):
+        try:
             return Tokenizer.from_file(str(self._files[0])), Graph(self._files[1])
+        except Exception as error:  # The tokenizer raises bare Exceptions.
+            cause = gist_of(error.__cause__ or error)
+            raise self._source.damaged(f"{self._source.name}: its encoder cannot be loaded ({cause})") from error
 
     def _encode(self, phrase: str) -> Floats:
         tokenizer, graph = self._encoder
@@ -121,8 +124,7 @@ def _convert(path: Path, folder: Path) -> None:
         if not loaded.vectors.size or not np.isfinite(loaded.vectors.sum()):
             raise ValueError("it holds no numbers, or some that are not finite")
     except Exception as error:  # gensim and the decompressors raise many kinds.
-        cause = " ".join(str(error).split())[:160] or type(error).__name__
-        raise UsageError(f"{path}: cannot be read as a word2vec or GloVe file: {cause}") from error
+        raise UsageError(f"{path}: cannot be read as a word2vec or GloVe file: {gist_of(error, 160)}") from error
     keys = [(word or "").removeprefix("\ufeff").encode() for word in loaded.index_to_key]
     words = np.array([key if len(key) <= _LONGEST_WORD else b"" for key in keys], f"S{_LONGEST_WORD}")
     rows = words.argsort(kind="stable")

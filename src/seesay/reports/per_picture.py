@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from seesay.datasets.tables import kept_as_text
 from seesay.reports.evaluation import Evaluation
 
 SEPARATORS = {".csv": ",", ".tsv": "\t", ".jsonl": None}
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def per_picture_text(evaluation: Evaluation, target: Path) -> str:
@@ -20,7 +20,6 @@ def per_picture_text(evaluation: Evaluation, target: Path) -> str:
         signatures = evaluation.systems[0].scores.signatures
         return "".join(json.dumps(row | {"signatures": signatures}) + "\n" for row in rows)
     table = io.StringIO()
-    # All text is quoted, so that a spreadsheet that also splits at semicolons cannot start a cell inside a caption.
     writer = csv.writer(table, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(rows[0])
     writer.writerows(map(_as_cell, row.values()) for row in rows)
@@ -41,4 +40,4 @@ def _rows(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
 def _as_cell(value: Any) -> Any:
     if isinstance(value, list):
         value = ", ".join(value)
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+    return kept_as_text(value) if isinstance(value, str) else value

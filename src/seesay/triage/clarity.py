@@ -12,6 +12,7 @@ from PIL import Image
 
 Levels = NDArray[np.float32]
 
+_FEWEST_PIXELS = 6
 _DIRECTIONS = (0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (2, 1), (1, -2), (2, -1)
 
 
@@ -23,6 +24,7 @@ class Fault(Enum):
     PLAIN = "blank", "Blank: only plain colour. If it is from a camera, uncover the lens or move further back."
     DARK = "unclear", "Too dark to make out. Try more light."
     NOISE = "unclear", "Only noise or fine grain, with nothing to make out. Try another picture."
+    THIN = "unclear", "Too small or thin to make out: only a few pixels across."
     BLURRED = "unclear", "Too blurred to make out. Hold the camera still, a little further back, and let it focus."
 
 
@@ -42,6 +44,8 @@ def fault_of(image: Image.Image) -> Fault | None:
         return Fault.NOISE
     if detail < 2 and shapes < 6.5:
         return Fault.WHITE if small.min() > 240 else Fault.PLAIN
+    if min(image.size) < _FEWEST_PIXELS:
+        return Fault.THIN
     sharpness = _sharpness_by_direction(small.mean(axis=2))
     out_of_focus = max(sharpness) < 0.9 or (grain < 1.5 and detail < shapes / 10)
     streaked = min(sharpness) < min(0.68, max(sharpness) / 1.75)
