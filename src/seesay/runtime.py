@@ -7,7 +7,8 @@ from typing import Any
 
 import onnxruntime
 
-from seesay.errors import SetupError
+from seesay.errors import SetupError, gist_of
+from seesay.files import cache_folder
 
 _CUDA = "CUDAExecutionProvider"
 _FATAL_ONLY = 4
@@ -43,8 +44,8 @@ class Graph:
         try:
             self._session = onnxruntime.InferenceSession(str(path), options, providers, enable_fallback=False)
         except Exception as error:  # The engine's errors share no base class.
-            cause = " ".join(str(error).split())
-            raise SetupError(f"{path}: cannot be loaded. Delete its folder to have it made again. ({cause})") from error
+            remedy = " Delete its folder to have it made again." if path.is_relative_to(cache_folder()) else ""
+            raise SetupError(f"{path}: cannot be loaded.{remedy} ({gist_of(error)})") from error
         if providers[0] not in self._session.get_providers():
             raise SetupError("CUDA did not start. Check the driver and the CUDA libraries, or pass --device cpu.")
 

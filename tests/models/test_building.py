@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from seesay import hub
+from seesay import SetupError, hub
 from seesay.models.building import building
 from seesay.models.detr import Detr
 from seesay.runtime import Graph
@@ -49,3 +49,10 @@ def test_the_int8_detector_finds_what_float32_finds(detectors, photos, name):
         sure = {seen.label for seen in one if seen.confidence > 0.98}
         assert sure and sure <= {seen.label for seen in other if seen.confidence > 0.95}
     assert any(np.allclose(seen.box, exact[0].box, atol=15) for seen in quick if seen.label == exact[0].label)
+
+
+def test_nobody_is_told_to_delete_a_model_of_their_own(tmp_path):
+    (tmp_path / "encoder.onnx").write_bytes(b"damaged")
+    with pytest.raises(SetupError, match="cannot be loaded") as raised:
+        Graph(tmp_path / "encoder.onnx")
+    assert "Delete" not in str(raised.value)

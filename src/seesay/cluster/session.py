@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 from unittest.mock import patch
 
-from seesay.errors import SetupError
+from seesay.errors import SetupError, gist_of
 
 _NO_REPORTS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_USAGE_DISABLED": "1"}
 # Otherwise each of Ray's processes learns its own address from the route to a public one, and listens there.
@@ -66,5 +66,5 @@ def _joined(address: str) -> Iterator[None]:
     try:
         ray.init(address, **_QUIET)
     except (ConnectionError, RuntimeError, ValueError) as error:
-        raise SetupError(f"{address}: cannot join Ray there: {' '.join(str(error).split())}") from error
+        raise SetupError(f"{address}: cannot join Ray there: {gist_of(error)}") from error
     yield

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from pyarrow import fs
 
-from seesay.errors import PictureError, SetupError, UsageError
+from seesay.errors import PictureError, SetupError, UsageError, gist_of
 from seesay.files import replacing
 from seesay.folders import find_names
 from seesay.pictures.formats import MAX_FILE_BYTES, SUFFIX
@@ -44,7 +44,7 @@ def files_in(name: str, recursive: bool = False) -> list[str]:
                 return sorted(map(str, Path(name).iterdir()))
             found = store.get_file_info(fs.FileSelector(path, recursive=recursive))
     except (OSError, ValueError) as error:
-        raise SetupError(f"{name}: cannot be listed: {_one_line(error)}") from error
+        raise SetupError(f"{name}: cannot be listed: {gist_of(error)}") from error
     return sorted(name + entry.path.removeprefix(path) for entry in found if entry.is_file)
 
 
@@ -58,7 +58,7 @@ def picture_source(name: str) -> str | bytes:
                 raise PictureError(name, f"the file is larger than the limit of {MAX_FILE_BYTES / 1e9:.0f} GB")
             return bytes(file.read())
     except (OSError, ValueError) as error:
-        raise PictureError(name, f"cannot be fetched: {_one_line(error)}") from error
+        raise PictureError(name, f"cannot be fetched: {gist_of(error)}") from error
 
 
 def read(name: str) -> bytes:
@@ -79,7 +79,7 @@ def write(name: str, content: bytes) -> None:
             with replacing(Path(name)) as draft:
                 draft.write_bytes(content)
     except (OSError, ValueError) as error:
-        raise SetupError(f"{name}: cannot be written: {_one_line(error)}") from error
+        raise SetupError(f"{name}: cannot be written: {gist_of(error)}") from error
 
 
 def delete(name: str) -> None:
@@ -87,7 +87,7 @@ def delete(name: str) -> None:
     try:
         store.delete_file(path)
     except OSError as error:
-        raise SetupError(f"{name}: cannot be deleted: {_one_line(error)}") from error
+        raise SetupError(f"{name}: cannot be deleted: {gist_of(error)}") from error
 
 
 def _locate(name: str) -> tuple[fs.FileSystem, str]:
@@ -102,7 +102,3 @@ def _bucket(bucket: str) -> fs.FileSystem:
     # Otherwise Amazon's client asks the cloud's metadata address for a region and for keys.
     os.environ.setdefault("AWS_EC2_METADATA_DISABLED", "true")
     return fs.FileSystem.from_uri(S3 + bucket)[0]
-
-
-def _one_line(error: Exception) -> str:
-    return " ".join(str(error).split())

@@ -7,7 +7,7 @@ from typing import Any
 
 from PIL.Image import Image
 
-from seesay.errors import SetupError, UsageError, missing_extra
+from seesay.errors import SetupError, UsageError, gist_of, missing_extra
 from seesay.models.detr import LEAST_CONFIDENCE, NEVER_BOXED
 from seesay.types import Detection, Detections
 
@@ -34,7 +34,7 @@ class FasterRcnn:
         except Exception as error:  # The transport's errors and the unpickler's share no base class.
             raise SetupError(
                 f"{name}: could not get its weights from {weights.url} or from {torch.hub.get_dir()}/checkpoints. "
-                f"({' '.join(str(error).split())[:120]})"
+                f"({gist_of(error, 120)})"
             ) from error
         self._model.eval().to(self._device)
         self._names: list[str] = weights.meta["categories"]

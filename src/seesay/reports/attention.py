@@ -38,8 +38,7 @@ def sheet(image: Image.Image, words: Sequence[str], attention: Floats) -> Image.
     side = math.isqrt(attention.shape[1])
     if side**2 != attention.shape[1]:
         raise UsageError(f"This model's encoder gives {attention.shape[1]} cells, which make no square grid.")
-    small = image.copy()
-    small.thumbnail((_PANEL, _PANEL))
+    small = image.resize([max(1, side * _PANEL // max(image.size)) for side in image.size])
     panels = [("", small)]
     for word, weights in zip(words, attention, strict=True):
         light = _DIMMEST + (1 - _DIMMEST) * weights.reshape(side, side) / weights.max()

@@ -38,7 +38,7 @@ class Learner(torch.nn.Module):
             if parameter.requires_grad
         }
         """Under the names that they have in an adapter's file."""
-        self.text_model.layers[: -layers if layers else 0].requires_grad_(False)
+        whole.model.text_model.layers[: -layers if layers else 0].requires_grad_(False)
         self.head = whole.lm_head
         self._tokenizer = Tokenizer.from_file(str(base.file("tokenizer.json")))
         self._prompt = prompt

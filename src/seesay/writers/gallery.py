@@ -54,13 +54,13 @@ class Gallery:
                 (self._folder / name).unlink(missing_ok=True)
 
     def _make(self, picture: str, thumbnail: Path) -> None:
-        image = read_picture(picture, _THUMBNAIL_SIDE).image
+        small = read_picture(picture, _THUMBNAIL_SIDE).jpeg(70)
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise unwritable(self._folder, error) from error
         with self._ledger.drafting(), replacing(thumbnail) as draft:
-            image.save(draft, quality=70)
+            draft.write_bytes(small)
 
     def _card(self, record: Record) -> dict[str, str]:
         name = record["path"]

@@ -10,6 +10,7 @@ from functools import cache, partial
 from pathlib import Path, PurePath
 from typing import IO, NamedTuple
 
+from seesay.datasets.tables import FORMULA, kept_as_text
 from seesay.errors import SetupError, UsageError
 from seesay.files import check_destination, replacing, unwritable
 from seesay.progress import progress
@@ -23,9 +24,6 @@ from seesay.writers.wording import Record, for_training, one_line
 
 _MARK = {"written_by": "seesay"}
 _COLUMNS = ("file_name", "caption", "description", "kind", "confidence", "seconds", "error", *_MARK)
-_FORMULA = re.compile(r'[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20]')  # Japanese Excel also takes the full-width signs.
-# Where the decimal mark is a comma, Excel splits at semicolons, and heeds quotes only in the first column.
-_BEFORE_FORMULA = re.compile(f"(?:^|(?<=;))(?={_FORMULA.pattern})")
 _COCO_NAME = re.compile(r"(?:.*/)?(?:coco_[a-z]+\d{4}_)?(\d{12})\.\w+", re.IGNORECASE)
 
 
@@ -122,12 +120,12 @@ def _csv(file: IO[str], rows: Iterable[Row]) -> None:
     writer.writerow(_COLUMNS)
     for record in _records(rows):
         name = record["path"]
-        record |= _MARK | {"file_name": f"./{name}" if _FORMULA.match(name) else name}
+        record |= _MARK | {"file_name": f"./{name}" if FORMULA.match(name) else name}
         writer.writerow([record["file_name"], *(_as_cell(record.get(column)) for column in _COLUMNS[1:])])
 
 
 def _as_cell(value: object) -> object:
-    return _BEFORE_FORMULA.sub("'", one_line(value)) if isinstance(value, str) else value
+    return kept_as_text(one_line(value)) if isinstance(value, str) else value
 
 
 def _coco(file: IO[str], rows: Iterable[Row]) -> None:
