@@ -67,7 +67,7 @@ def confidence(data, labels):
         for features, objects in photos.seen
     ]
     captions = [candidates[0].caption for candidates in ranked]
-    signs = [signs_of(candidates) for candidates in ranked]
+    signs = [signs_of(candidates[0]) for candidates in ranked]
     inputs = np.array([list(one.values()) for one in signs])
     weights = logistic_fit(inputs, ~faults(photos, captions)[1], np.full(inputs.shape[1], 0.1))
     print(photos.evaluator.score(captions).corpus())

@@ -12,7 +12,7 @@ from seesay.training.examples import set_aside
 from seesay.training.features import FeatureCache, read_entry
 from seesay.training.recipe import read_recipe
 
-RECIPE = read_recipe(Path(__file__).parents[1] / "recipes" / "first.toml")
+RECIPE = read_recipe(Path(__file__).parents[1] / "recipes" / "default.toml")
 
 
 @dataclass

@@ -11,11 +11,8 @@ from seesay import Captioner, SetupError, UsageError
 from seesay.datasets import read_dataset
 from seesay.models.loading import OUR_ADAPTER
 from seesay.models.smolvlm.adapter import read_adapter
-from seesay.ngrams import Rarity
-from seesay.training.preference import rewards_of
 from seesay.training.recipe import Recipe, read_recipe
 from seesay.training.tuning import tune
-from seesay.words.things import Things
 
 LESSONS = {"chelsea.png": "Our dear Biscuit stares.", "coffee.png": "Morning espresso, served hot."}
 RECIPE = Recipe(epochs=14, rate=2e-3, batch=2, validation=0)
@@ -63,36 +60,24 @@ def test_a_broken_run_resumes_and_ends_as_an_unbroken_one(tuned, dataset, tmp_pa
     assert read_adapter(tmp_path).digest == read_adapter(tuned).digest
 
 
-def test_preference_rewards_what_is_like_the_captions_and_true(labels, vectors, sure):
-    captions = ["A dog runs on the grass.", "A dog with a stick on a lawn."]
-    drafts = ["A dog runs on the grass.", "A dog sits in a room.", "A dog runs on the grass by a bench."]
-    things, rarity = Things(labels, vectors), Rarity({}, 1.0)
-    like, unlike, invented = rewards_of(drafts, captions, (), things, rarity)
-    assert like > unlike > 0
-    assert rewards_of(drafts, captions, sure("bench"), things, rarity)[2] - invented > 2.5
-
-
-def test_a_round_of_preference_moves_the_upper_layers_towards_the_better_draft(dataset, tmp_path, monkeypatch):
+def test_only_the_upper_layers_move_and_packed_captions_keep_their_loss(dataset, tmp_path, monkeypatch):
     from seesay.training import fitting
 
     def fit(learner, examples, *rest):
-        def expected_rewards():
-            return -learner([replace(example, weights=(0.0,)) for example in examples]).item()
+        def loss(*captions):
+            return learner([replace(examples[0], captions=captions, weights=(1.0,) * len(captions))]).item()
 
-        before = expected_rewards()
-        real_fit(learner, examples, *rest)
-        assert expected_rewards() > before
-        texts = examples[0].drafts
-        together = learner.log_probabilities(examples, [texts, examples[1].drafts])[len(texts) - 1]
-        alone = learner.log_probabilities(examples[:1], [texts[-1:]])[0]
-        assert together.tolist() == pytest.approx(alone.tolist(), abs=1e-3)
+        cat, dog = "A cat on a bed.", "A cat in a box."
+        assert loss(cat, dog) == pytest.approx((loss(cat) + loss(dog)) / 2, abs=1e-3)
+        return real_fit(learner, examples, *rest)
 
     real_fit = fitting.fit
     monkeypatch.setattr(fitting, "fit", fit)
-    tune(read_dataset(dataset), tmp_path, Recipe(epochs=3, batch=2, validation=0, preference=1, layers=2))
+    tune(read_dataset(dataset), tmp_path, Recipe(epochs=2, batch=2, validation=0, layers=2, least_confidence=0.7))
     before, after = (load_file(read_adapter(folder).weights) for folder in (OUR_ADAPTER, tmp_path))
     assert before.keys() == after.keys()
     assert {name.split(".")[3] for name in before if (before[name] != after[name]).any()} == {"28", "29"}
+    assert read_adapter(tmp_path).manifest.prompt.least_confidence == 0.7
 
 
 def test_a_finished_model_is_never_overwritten(tuned, dataset):

@@ -105,6 +105,7 @@ class Captioner:
         candidates = tuple(self._chooser.rank(drafts, objects))
         if not candidates:
             return Caption(picture.name, "unclear", None, f"{_NOTHING_TO_SAY} {writing or ''}".strip(), objects=objects)
-        best, confidence = candidates[0], confidence_in(candidates)
+        best = candidates[0]
+        confidence = confidence_in(best)
         description = f"{with_doubt(best.caption, confidence)} {writing or ''}".strip()
         return Caption(picture.name, "photo", best.caption, description, confidence, objects, best.mentions, candidates)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from seesay.types import Floats, Writer
+from seesay.types import CaptionModel, Floats
 from seesay.words.sentences import can_go, is_finished, tidy, whole_beginnings
 
 MOST_TOKENS = 48
@@ -78,7 +78,9 @@ class _Lane:
         self.beams = safe + risky[: self.width] if len(self.finished) < self.width else []
 
 
-def search(model: Writer, started: tuple[Any, Floats], widths: Sequence[int], rule: Rule | None = None) -> list[Draft]:
+def search(
+    model: CaptionModel, started: tuple[Any, Floats], widths: Sequence[int], rule: Rule | None = None
+) -> list[Draft]:
     """The distinct sentences that the widths find, likeliest first. `started` is what `model.start` gave."""
 
     @cache

@@ -1,4 +1,4 @@
-"""The records that Seesay hands out, and the protocols that models fill."""
+"""The records that Seesay hands out, and the three protocols that models fill."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -84,19 +84,17 @@ class Failure:
         return asdict(self)
 
 
-class Writer(Protocol):
+class CaptionModel(Protocol):
     """Writes a token at a time. All state belongs to the call, so threads can share one model."""
+
+    def start(self, image: Image, objects: Detections) -> tuple[Any, Floats]:
+        """A new state, and the first token's log probabilities: [1, vocabulary]."""
 
     def step(self, state: Any, tokens: Sequence[int], parents: Sequence[int]) -> Floats:
         """Append `tokens[i]` to row `parents[i]` of the last answer. Gives [len(tokens), vocabulary]."""
 
     def text(self, tokens: Sequence[int]) -> str:
         """What the tokens spell. The model's own end mark spells a full stop."""
-
-
-class CaptionModel(Writer, Protocol):
-    def start(self, image: Image, objects: Detections) -> tuple[Any, Floats]:
-        """A new state, and the first token's log probabilities: [1, vocabulary]."""
 
 
 class Detector(Protocol):

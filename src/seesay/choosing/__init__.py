@@ -11,7 +11,7 @@ from seesay.types import Candidate, Detections, WordVectors
 from seesay.words.neutral import neutral
 from seesay.words.things import Things
 
-WEIGHTS = {"likelihood": 1.0, "agreement": 0.5, "generalised": -0.1, "risk": -2.0, "confirmed": 0.15, "unconfirmed": -1}
+WEIGHTS = {"likelihood": 1.0, "agreement": 0.25, "generalised": -0.1, "risk": -2.0, "confirmed": 0.2, "unconfirmed": -1}
 """For our own candidates. Without its reward for a confirmed object, the risk would favour naming nothing."""
 _CHECK_WEIGHTS = {"confirmed": 0.05, "unconfirmed": -1.0}
 

@@ -27,9 +27,6 @@ class Example:
     objects: Objects
     captions: tuple[str, ...]
     weights: tuple[float, ...]
-    drafts: tuple[str, ...] = ()
-    """Candidates that the model wrote itself, to learn which of them to prefer."""
-    rewards: tuple[float, ...] = ()
 
 
 def set_aside(

@@ -38,7 +38,7 @@ class FeatureCache:
             entry = self._folder / f"{hashlib.file_digest(file, 'sha256').hexdigest()[:32]}.safetensors"
         if not entry.exists():
             picture = read_picture(picture_path, SIDE)
-            objects = self.detector.detect(picture.image, picture.size)
+            objects = self._detector.detect(picture.image, picture.size)
             stored = save(
                 {"features": self._tower(picture.image)}, {"objects": json.dumps(list(map(astuple, objects)))}
             )
@@ -47,7 +47,7 @@ class FeatureCache:
         return entry
 
     @cached_property
-    def detector(self) -> Detr:
+    def _detector(self) -> Detr:
         return Detr(self._detector_source, self._device, self._int8)
 
     @cached_property

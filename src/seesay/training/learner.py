@@ -18,8 +18,6 @@ from seesay.training.features import read_entry
 
 _LAYERS = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
 _SCALE = 2
-_SHARPNESS = 5
-"""Turns the drafts' mean log probabilities into chances of being chosen."""
 
 
 class Learner(torch.nn.Module):
@@ -55,32 +53,20 @@ class Learner(torch.nn.Module):
             parameter.copy_(torch.from_numpy(adapter[name]).float() / _scale_of(name))
 
     def forward(self, examples: Sequence[Example]) -> torch.Tensor:
-        """The weighted loss a token of the captions, less the reward that the drafts can expect."""
-        texts = [(*example.captions, *example.drafts) for example in examples]
-        chances = iter(self.log_probabilities(examples, texts))
-        losses, rewards = [], []
-        for example in examples:
-            losses += [-weight * next(chances) for weight in example.weights]
-            if example.drafts:
-                likelihoods = torch.stack([next(chances).mean() for _ in example.drafts])
-                rewards.append((_SHARPNESS * likelihoods).softmax(0) @ likelihoods.new_tensor(example.rewards))
-        return torch.cat(losses).mean() - sum(rewards) / len(examples)
-
-    def log_probabilities(self, examples: Sequence[Example], texts: Sequence[Sequence[str]]) -> Sequence[torch.Tensor]:
-        """Of each text's tokens. A picture's texts form one tree behind its prompt, so a shared start is fed once."""
+        """The weighted loss a token. A picture's captions form one tree behind its prompt, so a start is fed once."""
         device = self.head.weight.device
-        rows, masks, sources, targets, lengths = [], [], [], [], []
-        for row, (example, own) in enumerate(zip(examples, texts, strict=True)):
+        rows, masks, sources, targets, weights = [], [], [], [], []
+        for row, example in enumerate(examples):
             before, after = map(self._ids, self._prompt.around_picture(example.objects))
             features = torch.tensor(read_entry(example.entry)[0], device=device)
             prompt_length = len(before) + len(features) + len(after)
             places: dict[tuple[int, ...], int] = {(): prompt_length - 1}
-            for text in own:
+            for text, weight in zip(example.captions, example.weights, strict=True):
                 tokens = self._ids(f" {text}")[:MOST_TOKENS]
                 starts = (tuple(tokens[:count]) for count in range(len(tokens)))
                 sources += [(row, places.setdefault(start, prompt_length + len(places) - 1)) for start in starts]
                 targets += tokens
-                lengths.append(len(tokens))
+                weights += [weight] * len(tokens)
             sees = np.tri(prompt_length + len(places) - 1, dtype=bool)
             for start, place in list(places.items())[1:]:
                 sees[place, :place] = sees[places[start[:-1]], :place]
@@ -100,7 +86,8 @@ class Learner(torch.nn.Module):
         ).last_hidden_state
         needed, source_at = torch.tensor(sources, device=device).unique(dim=0, return_inverse=True)
         chances = self.head(states[needed[:, 0], needed[:, 1]]).float().log_softmax(-1)
-        return tuple(chances[source_at, targets].split(lengths))
+        loss: torch.Tensor = -(chances[source_at, targets] * torch.tensor(weights, device=device)).mean()
+        return loss
 
     def _ids(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)

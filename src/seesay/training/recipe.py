@@ -26,7 +26,6 @@ class Recipe:
     balance: float = 0.0
     least_confidence: float | None = None
     layers: int | None = None
-    preference: float = 0.0
 
     def __post_init__(self) -> None:
         whole = {
@@ -42,7 +41,6 @@ class Recipe:
             "label_noise": (0, 1),
             "consensus": (0, 1),
             "balance": (0, 1),
-            "preference": (0, 1),
         }
         real |= {} if self.least_confidence is None else {"least_confidence": (0.5, 1)}
         for name, (least, most) in (whole | real).items():

@@ -12,19 +12,19 @@ from seesay import hub
 from seesay.datasets import CaptionedPicture
 from seesay.errors import UsageError, missing_extra
 from seesay.files import replacing, save_text
-from seesay.models.loading import find_captioner, is_smolvlm, load_vectors
+from seesay.models.loading import find_captioner, is_smolvlm
 from seesay.models.smolvlm.adapter import MANIFEST, WEIGHTS, Manifest, Prompt
 from seesay.progress import note
 from seesay.runtime import pick_device, uses_int8
 from seesay.training.examples import as_sentence, examples_of, set_aside
 from seesay.training.features import FeatureCache
-from seesay.training.preference import with_drafts
 from seesay.training.preparing import CHECKPOINT, look_at, prepare_folder
 from seesay.training.recipe import Recipe
 from seesay.words.sentences import is_one_sentence
-from seesay.words.things import Things
 
 _RANK = 8
+_TAUGHT_FROM = 0.9
+"""Training lists less sure labels too, so that the model meets the detector's real mistakes."""
 _PROMPT = Prompt(side=384, question="Objects: {objects}. A short image caption:", opening="")
 
 
@@ -42,8 +42,6 @@ def tune(pictures: Sequence[CaptionedPicture], out: Path, recipe: Recipe, device
     rank = next((len(matrix) for name, matrix in weights.items() if name.endswith(".down")), recipe.rank or _RANK)
     if (recipe.rank or rank, recipe.side or prompt.side) != (rank, prompt.side):
         raise UsageError(f"An adapter keeps its rank and side. For others, start from --model {hub.CAPTIONER}")
-    if recipe.preference and not start:
-        raise UsageError("preference needs a model that was tuned already. Tune without it first.")
     recipe = replace(recipe, rank=rank, side=prompt.side)
     prompt = replace(prompt, least_confidence=recipe.least_confidence or prompt.least_confidence)
 
@@ -51,14 +49,11 @@ def tune(pictures: Sequence[CaptionedPicture], out: Path, recipe: Recipe, device
     engine = pick_device("cpu" if device == "cpu" else "auto")
     cache = FeatureCache(base, detector, prompt.side, uses_int8("auto", engine), engine)
     entries = look_at([*training, *validation], cache.add)
-    examples = examples_of(training, entries[: len(training)], prompt, recipe)
-    held = examples_of(validation, entries[len(training) :], prompt, recipe)
+    taught = replace(prompt, least_confidence=min(prompt.least_confidence, _TAUGHT_FROM))
+    examples = examples_of(training, entries[: len(training)], taught, recipe)
+    held = examples_of(validation, entries[len(training) :], taught, recipe)
     lessons = [(example.entry.name, example.captions) for example in examples]
     job = hashlib.sha256(ascii((recipe, base.revision, start and start.digest, lessons)).encode()).hexdigest()
-    if recipe.preference and start:
-        writer = replace(start, manifest=replace(start.manifest, prompt=prompt))
-        things = Things(cache.detector.labels, load_vectors(None)[0])
-        examples = with_drafts(examples, base, writer, things, recipe.preference)
 
     import torch
 

@@ -75,7 +75,7 @@ def read_adapter(folder: Path) -> Adapter:
         if stored["format"] > FORMAT:
             raise SetupError(f"{folder}: made by a newer Seesay (format {stored['format']}). Upgrade Seesay.")
         manifest = Manifest(stored["base"], Prompt(**stored["prompt"]), stored["training"])
-        digest = hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()[:16]
+        digest = hashlib.sha256((folder / WEIGHTS).read_bytes() + ascii(manifest.prompt).encode()).hexdigest()[:16]
     except (OSError, KeyError, TypeError, ValueError) as error:
         raise SetupError(f"{folder}: not a whole Seesay model folder: {type(error).__name__}: {error}") from error
     return Adapter(manifest, folder / WEIGHTS, digest)
