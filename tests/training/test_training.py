@@ -80,6 +80,7 @@ def test_numpy_steps_with_reordered_beams_give_what_was_trained(trained, tiny, t
         network(features, captions)  # Moves the batch norm's statistics.
         chances, wanted = network.eval()(features, captions)
     assert wanted.tolist() == [3, 5, 9, 4, 6, 0, 7, 0, 0]
+    chances[:, 0] += tiny.brevity
     expected = chances[:, :-1].log_softmax(dim=1).numpy()
 
     save_file(network.served(), folder / "decoder.safetensors")

@@ -40,7 +40,7 @@ class Network(nn.Module):
         super().__init__()
         hidden, dense = recipe.hidden, recipe.dense
         self.attends = recipe.decoder == "attention"
-        self._dropout = recipe.dropout
+        self._dropout, self._brevity = recipe.dropout, recipe.brevity
         self.norm = nn.BatchNorm1d(channels, eps=1e-3, affine=False) if recipe.batch_norm else None
         self.picture = nn.Linear(channels, dense)
         self.opening = nn.Linear(dense, 2 * hidden)
@@ -121,11 +121,13 @@ class Network(nn.Module):
         return self.gate(hidden).sigmoid() * means
 
     def served(self) -> dict[str, Any]:
-        """The weights with the batch norm folded in, and without the output that stands for unknown words."""
+        """The weights with the batch norm and the brevity folded in, and without the output for unknown words."""
         weights = {name: parameter.detach() for name, parameter in self.named_parameters()}
         if self.norm:
             state = self.norm.state_dict()
             weights["picture.weight"] = weights["picture.weight"] / (state["running_var"] + self.norm.eps).sqrt()
             weights["picture.bias"] = weights["picture.bias"] - weights["picture.weight"] @ state["running_mean"]
-        weights |= {name: weights[name][:-1] for name in ("output.weight", "output.bias")}
+        weights |= {name: weights[name][:-1].clone() for name in ("output.weight", "output.bias")}
+        # The search ranks by the mean a token, which a tail of easy words such as "in the background" raises.
+        weights["output.bias"][END] += self._brevity
         return {name: tensor.cpu().numpy() for name, tensor in weights.items()}

@@ -13,7 +13,7 @@ RANDOM, CAPTIONS, A_FILE = "random", "captions", "file"
 _WHOLE = {"side": (32, 1024), "limit": (3, 10**9), "seed": (0, 2**32 - 1), "batch": (1, 8192), "epochs": (1, 1000)}
 _WHOLE |= dict.fromkeys(("patience", "least_count"), (1, 1000))
 _WHOLE |= dict.fromkeys(("embedding", "hidden", "dense"), (4, 4096))
-_REAL = {"rate": (1e-7, 0.1), "dropout": (0, 0.9), "smoothing": (0, 0.5), "averaging": (0, 0.9999)}
+_REAL = {"rate": (1e-7, 0.1), "dropout": (0, 0.9), "smoothing": (0, 0.5), "averaging": (0, 0.9999), "brevity": (0, 10)}
 _OPTIONAL = ("side", "limit", "embedding", "only_words_in")
 
 
@@ -38,6 +38,7 @@ class Recipe:
     rate: float = 3e-3
     smoothing: float = 0.1
     averaging: float = 0.995
+    brevity: float = 2.0
     seed: int = 0
     limit: int | None = None
 
