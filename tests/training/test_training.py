@@ -118,7 +118,7 @@ def test_a_run_killed_inside_an_epoch_ends_as_an_unbroken_one(trained, tiny, spl
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr("seesay.training.fitting.progress", stop_in_epoch_4)
         patch.setattr("seesay.training.fitting._CHECKPOINT_SECONDS", -1)
-        train(splits, tmp_path, recipe)
+        train(splits, tmp_path, replace(recipe, epochs=5))
     with pytest.raises(UsageError, match="other data or settings"):
         train(splits, tmp_path, replace(recipe, rate=0.01))
     train(splits, tmp_path, recipe)

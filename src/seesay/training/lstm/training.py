@@ -3,7 +3,7 @@
 import hashlib
 import os
 import shutil
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -62,7 +62,8 @@ def train(splits: Splits, out: Path, recipe: Recipe, device: str = "auto") -> No
         Lesson(entry, list(map(vocabulary.encode, picture.captions)))
         for picture, entry in zip(pictures, entries, strict=True)
     ]
-    job = hashlib.sha256(ascii((recipe, store.source.revision, vocabulary.words, coverage)).encode())
+    # No step depends on how many epochs will follow, so a run may be resumed with another number.
+    job = hashlib.sha256(ascii((replace(recipe, epochs=1), store.source.revision, vocabulary.words, coverage)).encode())
     for entry, captions in lessons:
         job.update(ascii((entry.name, captions)).encode())
 
