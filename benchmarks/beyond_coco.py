@@ -15,7 +15,7 @@ graffiti newspaper cave sunset parachute stairs leaves piano sprinkler hose dolp
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds flickr8k/")
-    parser.add_argument("--each", type=int, default=3, help="photos for each thing")
+    parser.add_argument("--each", type=int, default=2, help="photos for each thing")
     arguments = parser.parse_args()
     # Settings were chosen on photos of the training list.
     pictures = [one for one in read_dataset(arguments.data / "flickr8k") if one.path and one.split in ("val", "test")]

@@ -42,10 +42,12 @@ def test_closed_streams_put_no_message_among_the_results(blank):
 
 def test_ctrl_c_ends_the_run_quietly(blank):
     command = [sys.executable, "-m", "seesay", blank, "-"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as running:
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    # A shell's background job ignores the signal, and so would its children.
+    with subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **pipes) as running:
         assert b"Blank" in running.stdout.readline()
         running.send_signal(signal.SIGINT)
-        assert (running.wait(), running.stderr.read()) == (130, b"")
+        assert (running.communicate()[1], running.returncode) == (b"", 130)
 
 
 def test_an_ascii_locale(run, blank):
