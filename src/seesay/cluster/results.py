@@ -96,6 +96,8 @@ class Results:
             if self._kind == "jsonl":
                 records = map(json.loads, filter(bytes.strip, stores.read(part).splitlines()))
                 return [{column: record[column] for column in columns} for record in records]
-            return list(parquet.ParquetFile(pa.BufferReader(stores.read(part))).read(list(columns)).to_pylist())
+            # An Arrow thread that still holds Python's bytes at exit aborts the process (apache/arrow#33975).
+            file = parquet.ParquetFile(pa.BufferReader(stores.read(part)), pre_buffer=False)
+            return list(file.read(list(columns), use_threads=False).to_pylist())
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise SetupError(f"{part}: cannot be read. Delete it to have its pictures described again.") from error
