@@ -1,4 +1,4 @@
-"""`seesay serve` on loopback: its time a picture beside the library's, or its conduct under a mixed load."""
+"""`seesay serve` on loopback: its conduct under a mixed load."""
 
 import argparse
 import base64
@@ -13,15 +13,11 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
 import httpx
 import psutil
 from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
-
-from seesay import Captioner
-from seesay.folders import find_pictures
 
 
 @contextmanager
@@ -32,30 +28,6 @@ def served(*options):
             yield process, re.search(r"http://\S+", process.stdout.readline())[0]
         finally:
             process.terminate()
-
-
-def overhead(folder, count):
-    """The two take turns to go first, and each pair of answers must agree."""
-    first, *photos = [path.read_bytes() for path in list(find_pictures([folder]))[: count + 1]]
-    with served() as (_, url), httpx.Client(base_url=url, timeout=None, trust_env=False) as client:
-        captioner = Captioner.load()
-        ways = {
-            "library": lambda data: captioner.caption(data).description,
-            "server": lambda data: client.post("/caption", files={"picture": data}).json()["description"],
-        }
-        seconds = {name: [] for name in ways}
-        for way in ways.values():
-            way(first)
-        for number, data in enumerate(photos):
-            answers = set()
-            for name in sorted(ways, reverse=number % 2 == 1):
-                began = time.perf_counter()
-                answers.add(ways[name](data))
-                seconds[name].append(time.perf_counter() - began)
-            assert len(answers) == 1, answers
-    for name, times in seconds.items():
-        print(f"{name}: mean {mean(times):.3f} s, median {median(times):.3f} s")
-    print(f"The server takes {mean(seconds['server']) / mean(seconds['library']) - 1:+.1%}, on {len(photos)} photos.")
 
 
 def ticket(number):
@@ -132,18 +104,11 @@ def load(clients, count, places):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    commands = parser.add_subparsers(required=True)
-    timing = commands.add_parser("overhead")
-    timing.add_argument("folder", type=Path, help="a folder of photos")
-    timing.add_argument("--photos", type=int, default=20)
-    timing.set_defaults(run=lambda given: overhead(given.folder, given.photos))
-    loading = commands.add_parser("load")
-    loading.add_argument("--clients", type=int, default=32)
-    loading.add_argument("--requests", type=int, default=1000)
-    loading.add_argument("--queue", type=int, default=24, help="fewer than the clients, so that some meet a full queue")
-    loading.set_defaults(run=lambda given: load(given.clients, given.requests, given.queue))
+    parser.add_argument("--clients", type=int, default=32)
+    parser.add_argument("--requests", type=int, default=1000)
+    parser.add_argument("--queue", type=int, default=24, help="fewer than the clients, so that some meet a full queue")
     arguments = parser.parse_args()
-    arguments.run(arguments)
+    load(arguments.clients, arguments.requests, arguments.queue)
 
 
 if __name__ == "__main__":
