@@ -72,30 +72,30 @@ def train(splits: Splits, out: Path, recipe: Recipe, device: str = "auto") -> No
     parts = lessons[: len(splits.training)], lessons[len(splits.training) :]
     learning = Learning(accelerator, network, parts, recipe, out / CHECKPOINT, job.hexdigest())
     learning.run(recipe.epochs, learning.steps_an_epoch)
+    if accelerator.is_main_process:
+        with replacing(out / DECODER) as draft:
+            draft.write_bytes(save(learning.best.served()))
+        with replacing(out / ENCODER) as draft:
+            shutil.copyfile(store.graph_folder / ENCODER, draft)
+        draw_curves(learning.notes["history"], out / CURVES)
+        facts = {
+            "recipe": asdict(recipe),
+            "encoder": str(store.source),
+            "pictures": len(splits.training),
+            "data": digest_of(splits),
+            "coverage": coverage._asdict(),
+            "best_epoch": learning.best_epoch,
+            "processes": accelerator.num_processes,
+            "cpu_seconds": round(learning.notes["cpu_seconds"], 1),
+            "history": learning.notes["history"],
+        }
+        # The manifest comes last: a folder that has it is whole.
+        save_text(out / MANIFEST, Manifest(store.side, facts, vocabulary.words).to_json())
+        (out / CHECKPOINT).unlink()
+        note(f"Kept the weights of epoch {learning.best_epoch}. Use them with: seesay --model {out} PICTURE")
+    # A process that leaves at once may abort, while Gloo's thread still holds its last tensor.
+    accelerator.wait_for_everyone()
     accelerator.end_training()
-    if not accelerator.is_main_process:
-        return
-
-    with replacing(out / DECODER) as draft:
-        draft.write_bytes(save(learning.best.served()))
-    with replacing(out / ENCODER) as draft:
-        shutil.copyfile(store.graph_folder / ENCODER, draft)
-    draw_curves(learning.notes["history"], out / CURVES)
-    facts = {
-        "recipe": asdict(recipe),
-        "encoder": str(store.source),
-        "pictures": len(splits.training),
-        "data": digest_of(splits),
-        "coverage": coverage._asdict(),
-        "best_epoch": learning.best_epoch,
-        "processes": accelerator.num_processes,
-        "cpu_seconds": round(learning.notes["cpu_seconds"], 1),
-        "history": learning.notes["history"],
-    }
-    # The manifest comes last: a folder that has it is whole.
-    save_text(out / MANIFEST, Manifest(store.side, facts, vocabulary.words).to_json())
-    (out / CHECKPOINT).unlink()
-    note(f"Kept the weights of epoch {learning.best_epoch}. Use them with: seesay --model {out} PICTURE")
 
 
 def digest_of(splits: Splits) -> str:
