@@ -12,6 +12,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from seesay import SetupError
+from seesay.models import vectors
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's devices and signals")
 BUFFERED = {"PYTHONUNBUFFERED": ""}
 ASCII = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
@@ -23,6 +26,15 @@ def test_a_full_disk_behind_standard_output(run, blank):
         for argument in (blank, "--version"):
             done = run(argument, stdout=full, env=BUFFERED)
             assert (done.returncode, done.stderr) == (2, "seesay: Input or output failed: No space left on device\n")
+
+
+def test_a_full_cache_is_not_blamed_on_the_file_of_vectors(tmp_path, monkeypatch):
+    (tmp_path / "glove.txt").write_text("cat 1 0\n")
+    copy = vectors._regular_copy
+    monkeypatch.setenv("SEESAY_CACHE", str(tmp_path))
+    monkeypatch.setattr(vectors, "_regular_copy", lambda lines, _: copy(lines, Path("/dev/full")))
+    with pytest.raises(SetupError, match="cannot write to the cache: No space left"):
+        vectors.FileVectors(tmp_path / "glove.txt")
 
 
 def test_a_closed_pipe_ends_the_run_quietly(run):
@@ -48,6 +60,23 @@ def test_ctrl_c_ends_the_run_quietly(blank):
         assert b"Blank" in running.stdout.readline()
         running.send_signal(signal.SIGINT)
         assert (running.communicate()[1], running.returncode) == (b"", 130)
+
+
+@pytest.mark.parametrize("module", ["dataclasses", "typer"])
+def test_ctrl_c_while_the_command_starts(tmp_path, run, module):
+    (tmp_path / f"{module}.py").write_text("raise KeyboardInterrupt")
+    done = run("--version", env={"PYTHONPATH": str(tmp_path)})
+    assert (done.returncode, done.stderr) == (130, "")
+
+
+def test_too_little_memory(tmp_path):
+    (dataset := tmp_path / "captions.csv").touch()
+    os.truncate(dataset, 2 * 10**9)
+    command = ["sh", "-c", 'ulimit -d 1000000; "$@"', "sh", sys.executable, "-m", "seesay", "check", dataset]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 2
+    assert "not enough free memory" in line
 
 
 def test_an_ascii_locale(run, blank):

@@ -2,13 +2,13 @@
 
 import os
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from seesay.errors import PictureError, SeesayError, SetupError, UsageError
-from seesay.options import Options
 
+TYPE_CHECKING = False  # Importing `typing` would take as long as all the rest.
 if TYPE_CHECKING:
     from seesay.captioner import Captioner
+    from seesay.options import Options
     from seesay.types import Candidate, Caption, Detection, Failure, Mention
 
 # The engine and the hub client report usage unless told otherwise before they are imported.
@@ -31,7 +31,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """The names that need NumPy or the engine load when they are asked for, so that the command starts at once."""
+    """Names load when they are asked for, so that the command starts at once and can soon take a Ctrl-C."""
     if name not in __all__:
         raise AttributeError(f"module 'seesay' has no attribute {name!r}")
-    return getattr(import_module("seesay.captioner" if name == "Captioner" else "seesay.types"), name)
+    module = {"Captioner": "captioner", "Options": "options"}.get(name, "types")
+    return getattr(import_module(f"seesay.{module}"), name)

@@ -5,62 +5,31 @@ import os
 import sys
 from contextlib import suppress
 
-import typer
-
-from seesay.cli import alt, attention, caption, check, cluster, compare, evaluate, serve, study, train, tune
-from seesay.cli.shared import warn
 from seesay.errors import SeesayError
 
-_COMMANDS = (
-    caption.caption,
-    check.check,
-    alt.alt,
-    serve.serve,
-    cluster.cluster,
-    evaluate.evaluate,
-    compare.compare,
-    tune.tune,
-    train.train,
-    attention.attention,
-    study.study,
-)
-
-# Plain help reads better in a screen reader than boxes do, and is quicker to print.
-app = typer.Typer(
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    no_args_is_help=True,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for _command in _COMMANDS:
-    app.command()(_command)
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"seesay {version('seesay')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _commands(
-    version: bool = typer.Option(False, "--version", callback=_print_version, help="Print the version and exit."),
-) -> None:
-    """Describe pictures on your own computer. `seesay PICTURE` is short for `seesay caption PICTURE`."""
+_INTERRUPTED = 130
 
 
 def main() -> None:
-    if sys.argv[1:] and sys.argv[1] not in {"-h", "--help", "--version", *(command.__name__ for command in _COMMANDS)}:
-        sys.argv.insert(1, "caption")
-    _prepare_streams()
     try:
-        app(prog_name="seesay")
+        _run()
+    except KeyboardInterrupt:  # Typer answers it only once it has been imported and has built the commands.
+        sys.exit(_INTERRUPTED)
+
+
+def _run() -> None:
+    _prepare_streams()
+    from seesay.cli.commands import run
+    from seesay.cli.shared import warn
+
+    try:
+        run()
     except SeesayError as error:
         warn(f"seesay: {error}")
         sys.exit(error.exit_code)
+    except MemoryError:
+        warn("seesay: There is not enough free memory. Close other programs, or give Seesay a smaller input.")
+        sys.exit(SeesayError.exit_code)
     except OSError as error:  # Such as a full disk behind standard output. Typer ends quietly at a closed pipe.
         with suppress(OSError), sys.stdout, sys.stderr:  # Closed, or Python would try to write what they hold again.
             warn(f"seesay: {error.filename or 'Input or output failed'}: {error.strerror or error}")

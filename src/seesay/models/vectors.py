@@ -1,5 +1,6 @@
 """Word vectors, from a sentence encoder or from a word2vec or GloVe file."""
 
+import errno
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
@@ -124,6 +125,8 @@ def _convert(path: Path, folder: Path) -> None:
         if not loaded.vectors.size or not np.isfinite(loaded.vectors.sum()):
             raise ValueError("it holds no numbers, or some that are not finite")
     except Exception as error:  # gensim and the decompressors raise many kinds.
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise  # The cache is at fault, not the file.
         raise UsageError(f"{path}: cannot be read as a word2vec or GloVe file: {gist_of(error, 160)}") from error
     keys = [(word or "").removeprefix("\ufeff").encode() for word in loaded.index_to_key]
     words = np.array([key if len(key) <= _LONGEST_WORD else b"" for key in keys], f"S{_LONGEST_WORD}")
