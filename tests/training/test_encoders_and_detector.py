@@ -77,6 +77,9 @@ def test_faster_rcnn_loads_from_pytorchs_cache_and_gives_boxes_on_the_full_pictu
         load_detector("fasterrcnn_resnet50_fpn", "cpu")
     with pytest.raises(UsageError, match="not one of torchvision's"):
         load_detector("fasterrcnn_other", "cpu")
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    with pytest.raises(SetupError, match="finds no CUDA"):
+        load_detector(name, "cuda")
 
     torch.manual_seed(0)
     weights = models.get_model(name, weights=None, weights_backbone=None).state_dict()

@@ -15,17 +15,20 @@ try:
     import torch
     from torchvision import models
     from torchvision.transforms.functional import to_tensor
+
+    from seesay.models.pytorch import check_device
 except ImportError as error:
     raise missing_extra("train", "Faster R-CNN") from error
 
 
 class FasterRcnn:
     def __init__(self, name: str, device: str = "cpu") -> None:
+        check_device(device)
         if name not in (known := models.list_models(models.detection, include="fasterrcnn*")):
             raise UsageError(f"{name}: no such folder, and not one of torchvision's {', '.join(known)}")
         weights = models.get_model_weights(name).DEFAULT
         self.name = f"torchvision/{PurePosixPath(weights.url).stem}"
-        self._device = "cuda" if device == "cuda" and torch.cuda.is_available() else "cpu"
+        self._device = device
         try:
             with redirect_stdout(sys.stderr):  # PyTorch announces a download among the results.
                 # The file is a pickle. Read this way first, it is known to hold tensors and no code.
