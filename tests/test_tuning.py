@@ -61,7 +61,7 @@ def test_a_broken_run_resumes_and_ends_as_an_unbroken_one(tuned, dataset, tmp_pa
 
 
 def test_only_the_upper_layers_move_and_packed_captions_keep_their_loss(dataset, tmp_path, monkeypatch):
-    from seesay.training import fitting
+    from seesay.training import adapting
 
     def fit(learner, examples, *rest):
         def loss(*captions):
@@ -71,8 +71,8 @@ def test_only_the_upper_layers_move_and_packed_captions_keep_their_loss(dataset,
         assert loss(cat, dog) == pytest.approx((loss(cat) + loss(dog)) / 2, abs=1e-3)
         return real_fit(learner, examples, *rest)
 
-    real_fit = fitting.fit
-    monkeypatch.setattr(fitting, "fit", fit)
+    real_fit = adapting.fit
+    monkeypatch.setattr(adapting, "fit", fit)
     tune(read_dataset(dataset), tmp_path, Recipe(epochs=2, batch=2, validation=0, layers=2, least_confidence=0.7))
     before, after = (load_file(read_adapter(folder).weights) for folder in (OUR_ADAPTER, tmp_path))
     assert before.keys() == after.keys()
@@ -92,10 +92,15 @@ def test_a_broken_picture_is_named_before_training(dataset, tmp_path):
         tune(read_dataset(folder), tmp_path / "out", RECIPE)
 
 
-@pytest.mark.parametrize("line", ["epoch = 2", "epochs = 0", "rate = 'fast'", "side = 100", "epochs ="])
+@pytest.mark.parametrize("line", ["epoch = 2", "epochs = 0", "rate = 'fast'", "side = 100", "base = 1", "epochs ="])
 def test_a_wrong_recipe_is_named(tmp_path, line):
     (tmp_path / "mine.toml").write_text(line)
     with pytest.raises(UsageError, match=r"mine\.toml: "):
+        read_recipe(tmp_path / "mine.toml")
+
+
+def test_a_missing_recipe_is_named_once(tmp_path):
+    with pytest.raises(UsageError, match=r"mine\.toml: cannot be read: [^']*$"):
         read_recipe(tmp_path / "mine.toml")
 
 

@@ -141,6 +141,28 @@ def test_training_stops_when_validation_stalls_and_keeps_the_best_epoch(tiny, sp
     assert len({(tmp_path / name / "decoder.safetensors").read_bytes() for name in ("stopped", "short")}) == 1
 
 
+def test_a_run_leaves_alone_the_model_that_another_finished_meanwhile(tiny, splits, tmp_path, monkeypatch):
+    def finish_another(steps, what):
+        (tmp_path / "seesay.json").write_text("theirs")
+        return steps
+
+    monkeypatch.setattr("seesay.training.fitting.progress", finish_another)
+    with pytest.raises(UsageError, match="holds a finished model"):
+        train(splits, tmp_path, replace(tiny, epochs=1))
+    assert (tmp_path / "seesay.json").read_text() == "theirs"
+    assert not (tmp_path / "decoder.safetensors").exists()
+
+
+def test_a_large_encoder_takes_its_weights_along(tiny, splits, tmp_path, monkeypatch):
+    monkeypatch.setenv("SEESAY_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("torch.onnx._internal.exporter._onnx_program._LARGE_MODEL_THRESHOLD", 0)
+    train(splits, tmp_path / "model", replace(tiny, epochs=1))
+    shutil.rmtree(tmp_path / "cache")
+    assert (tmp_path / "model/encoder.onnx.data").exists()
+    _, first_word = Lstm(tmp_path / "model").start(Image.new("RGB", (99, 99)))
+    assert np.isfinite(first_word).any()
+
+
 def test_two_processes_train_the_same_model_as_one(tiny, crops, splits, tmp_path):
     # Batches of two pictures and of one, so that a process is sometimes left without.
     recipe = replace(tiny, decoder="attention", dropout=0, epochs=1, limit=12, batch=2, least_count=1, rate=0.002)

@@ -1,7 +1,7 @@
 """`seesay tune`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -24,17 +24,15 @@ def tune(
     device: shared.DeviceOption = "auto",
 ) -> None:
     """Adapt the captioner to your own captions."""
-    from dataclasses import replace
-
     from seesay.datasets import read_dataset
     from seesay.progress import note
     from seesay.training import tuning
     from seesay.training.recipe import Recipe, read_recipe
+    from seesay.training.settings import with_options
 
     given = {"model": model, "detector": detector, "epochs": epochs, "rate": rate}
     given |= {"validation": validation, "limit": limit, "seed": seed}
-    changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    settings = replace(read_recipe(recipe) if recipe else Recipe(), **changes)
+    settings = with_options(read_recipe(recipe) if recipe else Recipe(), **given)
     pictures = read_dataset(dataset, images=images, split=split)
     kept = [picture for picture in pictures if split or picture.split not in ("val", "test")]
     if len(kept) < len(pictures):

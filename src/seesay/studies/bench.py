@@ -4,9 +4,11 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from seesay import hub
 from seesay.datasets import CaptionedPicture, Result
 from seesay.errors import SetupError, UsageError
 from seesay.files import save_text
@@ -14,16 +16,17 @@ from seesay.metrics import Evaluator
 from seesay.metrics.meteor import meteor_command
 from seesay.models.converting import cache_key
 from seesay.models.lstm import Lstm
+from seesay.models.lstm.folder import DECODER
 from seesay.models.smolvlm.adapter import MANIFEST
 from seesay.progress import note, progress
 from seesay.reports.comparison import Column, compare_systems
 from seesay.reports.evaluation import Evaluation, System
 from seesay.reports.page import comparison_page
-from seesay.runtime import pick_device
 from seesay.training.lstm.corpus import Splits
 from seesay.training.lstm.recipes import Recipe
 from seesay.training.lstm.training import digest_of, need_extra, train
-from seesay.training.preparing import paths_of
+from seesay.training.output import make_folder
+from seesay.training.preparing import content_key, engine_for, paths_of
 
 _WORK_FORMAT = 1
 _RESAMPLES = 2000
@@ -45,15 +48,12 @@ class Bench:
             raise UsageError("A study needs two pictures or more to validate on, and as many to test on.")
         if self.meteor:
             meteor_command()
-        try:
-            for name in ("work", "results"):
-                (self.out / name).mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise SetupError(f"{self.out}: cannot be made: {error.strerror}") from error
+        for name in ("work", "results"):
+            make_folder(self.out / name)
 
     @property
     def engine(self) -> str:
-        return pick_device("cpu" if self.device == "cpu" else "auto")
+        return engine_for(self.device)
 
     def model(self, name: str, recipe: Recipe) -> Lstm:
         """The model of this name, which is trained if it is not there."""
@@ -67,12 +67,14 @@ class Bench:
             raise UsageError(f"{folder}: was trained with other data or settings. Name another --out.")
         return model
 
+    def origin(self, name: str) -> tuple[str, str]:
+        """What the captions of the model of this name depend on."""
+        return hub.fingerprint(self.out / name / DECODER), version("seesay")
+
     def each(
         self, what: str, depends_on: object, pictures: Sequence[CaptionedPicture], work: Callable[[Path], Any]
     ) -> list[Any]:
         """What `work` gives for each picture, as JSON gives it back. It is done once for each `depends_on`."""
-        from seesay.training.lstm.encoders import content_key
-
         journal = self.out / "work" / f"{what.replace(' ', '-')}-{cache_key(_WORK_FORMAT, depends_on)}.jsonl"
         done: dict[str, Any] = {}
         results = []

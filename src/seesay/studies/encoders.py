@@ -3,14 +3,11 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from seesay import hub
 from seesay.decoding import search
 from seesay.errors import UsageError
-from seesay.models.lstm.folder import DECODER
 from seesay.pictures import read_picture
 from seesay.reports.comparison import Column
 from seesay.studies.bench import Bench
@@ -88,8 +85,7 @@ def _run(bench: Bench, name: str, recipe: Recipe) -> tuple[list[Any], dict[str, 
         caption = next((draft.text for draft in search(model, started, _WIDTHS)), None)
         return caption, round(time.process_time() - began, 4) if path in timed else None
 
-    origin = hub.fingerprint(bench.out / name / DECODER), version("seesay")
-    return bench.each("captioning", origin, bench.splits.test, describe), model.manifest.training
+    return bench.each("captioning", bench.origin(name), bench.splits.test, describe), model.manifest.training
 
 
 def _effects(columns: Sequence[Column], first: str, second: str) -> str:

@@ -5,13 +5,11 @@ from dataclasses import astuple
 from importlib.metadata import version
 from pathlib import Path
 
-from seesay import hub
 from seesay.choosing import Chooser
 from seesay.datasets import CaptionedPicture
 from seesay.decoding import Draft, distinct, search
 from seesay.metrics import Evaluator
 from seesay.models.loading import load_detector, load_vectors
-from seesay.models.lstm.folder import DECODER
 from seesay.options import Options
 from seesay.pictures import read_picture
 from seesay.reports.comparison import Column
@@ -52,7 +50,7 @@ def rescoring_study(bench: Bench, recipe: Recipe, word2vec: Path, detector_name:
     store = FeatureStore(recipe, bench.device)
     look_at(test, store.add)
     model = bench.model("attention", recipe)
-    origin = hub.fingerprint(bench.out / "attention" / DECODER), version("seesay")
+    origin = bench.origin("attention")
     # The engine decides the detector's precision.
     detected_by = detector_name, bench.engine, version("seesay")
 

@@ -1,1 +1,1 @@
-"""Adapting the captioner to a dataset. Only `learner` and `fitting` need PyTorch."""
+"""`seesay tune`, which adapts the captioner to a dataset, and what it shares with `seesay train`."""

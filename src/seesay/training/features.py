@@ -1,6 +1,5 @@
 """What the captioner will be shown of each picture, computed once and kept in the cache."""
 
-import hashlib
 import json
 from dataclasses import astuple
 from functools import cached_property
@@ -17,11 +16,12 @@ from seesay.models.converting import cache_key, damage_reported
 from seesay.models.detr import Detr
 from seesay.models.smolvlm import VisionTower
 from seesay.pictures import read_picture
+from seesay.training.preparing import content_key
 from seesay.triage import SIDE
 from seesay.types import Detection, Detections
 
-_VERSION = 2
-"""Raise it when the vision tower or the detector gives other numbers."""
+_ENTRY_FORMAT = 2
+"""Raise it when the same graphs would give another entry. `cache_key` covers changes to the graphs."""
 
 
 class FeatureCache:
@@ -29,13 +29,11 @@ class FeatureCache:
 
     def __init__(self, base: Source, detector: Source, side: int, int8: bool, device: str = "cpu") -> None:
         self._base, self._detector_source, self._side, self._int8, self._device = base, detector, side, int8, device
-        key = cache_key(_VERSION, base.revision, detector.revision, side, int8)
+        key = cache_key(_ENTRY_FORMAT, base.revision, detector.revision, side, int8)
         self._folder = made_once(f"features-{key}", lambda _: None)
 
     def add(self, picture_path: Path) -> Path:
-        """The picture's entry, which is named after its bytes, so that a changed file is looked at again."""
-        with picture_path.open("rb") as file:
-            entry = self._folder / f"{hashlib.file_digest(file, 'sha256').hexdigest()[:32]}.safetensors"
+        entry = self._folder / f"{content_key(picture_path)}.safetensors"
         if not entry.exists():
             picture = read_picture(picture_path, SIDE)
             objects = self._detector.detect(picture.image, picture.size)

@@ -1,15 +1,11 @@
 """The training loop. All randomness comes from the seed, so a resumed run ends as an unbroken one does."""
 
 import json
-import math
-import random
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
-from statistics import fmean
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import torch
 from accelerate import Accelerator
@@ -20,17 +16,10 @@ from seesay.errors import SetupError, UsageError
 from seesay.files import replacing
 from seesay.models.pytorch import check_device
 from seesay.progress import note, progress
-from seesay.training.examples import Example, with_noise
-from seesay.training.recipe import Recipe
-
-if TYPE_CHECKING:
-    from seesay.training.learner import Learner
 
 Batch = TypeVar("Batch")
 
 _CHECKPOINT_SECONDS = 30
-_WARM_UP = 0.03
-_MOST_VALIDATED = 100
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 
 
@@ -130,54 +119,3 @@ class Loop(ABC, Generic[Batch]):
                 self.done = int(file.get_tensor(f"{name}.step"))
         except SafetensorError as error:
             raise SetupError(f"{path}: damaged ({error}). Delete it to start again.") from error
-
-
-def fit(
-    learner: "Learner",
-    training: Sequence[Example],
-    validation: Sequence[Example],
-    recipe: Recipe,
-    checkpoint: Path,
-    job: str,
-    device: str,
-) -> float | None:
-    """Tune an adapter, and give the last validation loss."""
-    accelerator = accelerator_for(device)
-    learner.to(accelerator.device)
-    steps_an_epoch = math.ceil(len(training) / recipe.batch)
-    steps = recipe.epochs * steps_an_epoch
-
-    class Tuning(Loop[Sequence[Example]]):
-        validation_loss: float | None = None
-
-        def batches(self, epoch: int) -> list[Sequence[Example]]:
-            chance = random.Random(f"{recipe.seed} {epoch}")
-            order = [replace(one, objects=with_noise(one.objects, recipe.label_noise, chance)) for one in training]
-            chance.shuffle(order)
-            return [order[at : at + recipe.batch] for at in range(0, len(order), recipe.batch)]
-
-        def rate(self) -> float:
-            return recipe.rate * min((self.done + 1) / (_WARM_UP * steps), 1 - self.done / steps)
-
-        def loss(self, batch: Sequence[Example]) -> Any:
-            return learner(batch)
-
-        def before_steps(self) -> None:
-            self.validation_loss = _validate(learner, validation, recipe, "So far")
-
-        def after_epoch(self, epoch: int) -> None:
-            self.validation_loss = _validate(learner, validation, recipe, f"After epoch {epoch + 1}")
-
-    tuning = Tuning(accelerator, learner.trained(), checkpoint, job)
-    tuning.run(recipe.epochs, steps_an_epoch)
-    return tuning.validation_loss
-
-
-@torch.no_grad()
-def _validate(learner: "Learner", examples: Sequence[Example], recipe: Recipe, when: str) -> float | None:
-    plain = [replace(example, weights=(1.0,) * len(example.weights)) for example in examples[:_MOST_VALIDATED]]
-    if not plain:
-        return None
-    loss = round(fmean(learner(plain[at : at + recipe.batch]).item() for at in range(0, len(plain), recipe.batch)), 4)
-    note(f"{when}: validation loss {loss:.3f} a token, on {len(plain)} pictures.")
-    return loss

@@ -1,26 +1,25 @@
-"""What any training checks before its slow work."""
+"""Looking at a dataset's pictures, which any training does first."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from seesay.datasets import CaptionedPicture
-from seesay.errors import PictureError, SetupError, UsageError
-from seesay.files import check_destination
-from seesay.models.smolvlm.adapter import MANIFEST
+from seesay.errors import PictureError, UsageError
 from seesay.pictures import cause_of
 from seesay.progress import progress
+from seesay.runtime import pick_device
 
-CHECKPOINT = "checkpoint.safetensors"
+
+def engine_for(device: str) -> str:
+    """Where the graphs run. PyTorch may train on a GPU that the engine cannot use."""
+    return pick_device("cpu" if device == "cpu" else "auto")
 
 
-def prepare_folder(out: Path) -> None:
-    if (out / MANIFEST).exists():
-        raise UsageError(f"{out}: holds a finished model. Name another folder.")
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise SetupError(f"{out}: cannot be made: {error.strerror}") from error
-    check_destination(out / CHECKPOINT, (), ".safetensors")
+def content_key(picture: Path) -> str:
+    """Names a picture's entry in a cache, so that a changed file is looked at again and a moved one is not."""
+    with picture.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
 def paths_of(pictures: Sequence[CaptionedPicture]) -> list[Path]:

@@ -11,14 +11,15 @@ from safetensors.numpy import load_file, save
 from seesay import hub
 from seesay.datasets import CaptionedPicture
 from seesay.errors import UsageError, missing_extra
-from seesay.files import replacing, save_text
+from seesay.files import replacing
 from seesay.models.loading import find_captioner, is_smolvlm
-from seesay.models.smolvlm.adapter import MANIFEST, WEIGHTS, Manifest, Prompt
+from seesay.models.smolvlm.adapter import WEIGHTS, Manifest, Prompt
 from seesay.progress import note
-from seesay.runtime import pick_device, uses_int8
+from seesay.runtime import uses_int8
 from seesay.training.examples import as_sentence, examples_of, set_aside
 from seesay.training.features import FeatureCache
-from seesay.training.preparing import CHECKPOINT, look_at, prepare_folder
+from seesay.training.output import CHECKPOINT, finishing, prepare_folder
+from seesay.training.preparing import engine_for, look_at
 from seesay.training.recipe import Recipe
 from seesay.words.sentences import is_one_sentence
 
@@ -45,8 +46,13 @@ def tune(pictures: Sequence[CaptionedPicture], out: Path, recipe: Recipe, device
     recipe = replace(recipe, rank=rank, side=prompt.side)
     prompt = replace(prompt, least_confidence=recipe.least_confidence or prompt.least_confidence)
 
+    import torch
+
+    from seesay.models.pytorch import check_device
+
+    check_device(device)
     detector = hub.find_source(recipe.detector or hub.DETECTOR)
-    engine = pick_device("cpu" if device == "cpu" else "auto")
+    engine = engine_for(device)
     cache = FeatureCache(base, detector, prompt.side, uses_int8("auto", engine), engine)
     entries = look_at([*training, *validation], cache.add)
     taught = replace(prompt, least_confidence=min(prompt.least_confidence, _TAUGHT_FROM))
@@ -55,9 +61,7 @@ def tune(pictures: Sequence[CaptionedPicture], out: Path, recipe: Recipe, device
     lessons = [(example.entry.name, example.captions) for example in examples]
     job = hashlib.sha256(ascii((recipe, base.revision, start and start.digest, lessons)).encode()).hexdigest()
 
-    import torch
-
-    from seesay.training.fitting import fit
+    from seesay.training.adapting import fit
     from seesay.training.learner import Learner
 
     torch.manual_seed(recipe.seed)
@@ -66,12 +70,10 @@ def tune(pictures: Sequence[CaptionedPicture], out: Path, recipe: Recipe, device
         learner.begin_from(weights)
     loss = fit(learner, examples, held, recipe, out / CHECKPOINT, job, device)
 
-    with replacing(out / WEIGHTS) as draft:
-        draft.write_bytes(save(learner.adapter()))
     facts = {"recipe": asdict(recipe), "detector": str(detector), "pictures": len(examples), "validation_loss": loss}
-    # The manifest comes last: a folder that has it is whole.
-    save_text(out / MANIFEST, Manifest(str(base.folder.resolve() if base.folder else base), prompt, facts).to_json())
-    (out / CHECKPOINT).unlink()
+    manifest = Manifest(str(base.folder.resolve() if base.folder else base), prompt, facts)
+    with finishing(out, manifest.to_json()), replacing(out / WEIGHTS) as draft:
+        draft.write_bytes(save(learner.adapter()))
 
 
 def _captioned(pictures: Sequence[CaptionedPicture]) -> list[CaptionedPicture]:

@@ -1,6 +1,5 @@
 """Any timm model as an encoder graph, and the cache of its features."""
 
-import hashlib
 import logging
 import warnings
 from functools import cached_property
@@ -13,13 +12,13 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 
 from seesay import hub
-from seesay.errors import SetupError, UsageError
+from seesay.errors import SetupError, UsageError, gist_of
 from seesay.files import made_once, replacing
 from seesay.models.converting import cache_key, converted, damage_reported
 from seesay.models.lstm.encoder import ENCODER, Encoder, pooled
 from seesay.pictures import read_picture
-from seesay.runtime import pick_device
 from seesay.training.lstm.recipes import Recipe
+from seesay.training.preparing import content_key, engine_for
 from seesay.triage import SIDE
 
 
@@ -51,7 +50,7 @@ class FeatureStore:
         self.graph_folder = converted("encoder", source, lambda folder: _export(source, self.side, folder), self.side)
         self._folder = made_once(f"grids-{cache_key(source.revision, self.side)}", lambda _: None)
         self._whole_grid = recipe.decoder == "attention"
-        self._device = pick_device("cpu" if device == "cpu" else "auto")
+        self._device = engine_for(device)
 
     def add(self, picture_path: Path) -> Path:
         stem = content_key(picture_path)
@@ -68,11 +67,6 @@ class FeatureStore:
     @cached_property
     def _encoder(self) -> Encoder:
         return Encoder(self.graph_folder, self.side, self._device)
-
-
-def content_key(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
 def read_features(entry: Path) -> NDArray[np.float16]:
@@ -113,5 +107,4 @@ def _export(source: hub.Source, side: int, folder: Path) -> None:
                 grid, (pixels,), folder / ENCODER, input_names=["pixels"], external_data=False, verbose=False
             )
     except (AssertionError, RuntimeError, SafetensorError) as error:
-        cause = " ".join(str(error).split())[:200]
-        raise SetupError(f"{source.name}: cannot be made an encoder of {side} px: {cause}") from error
+        raise SetupError(f"{source.name}: cannot be made an encoder of {side} px: {gist_of(error, 200)}") from error

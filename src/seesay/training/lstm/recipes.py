@@ -1,11 +1,11 @@
 """The settings of a CNN + LSTM captioner, and the papers' systems as named settings."""
 
-import tomllib
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from seesay.errors import UsageError
+from seesay.training.settings import check_settings, read_settings, with_options
 
 RANDOM, CAPTIONS, A_FILE = "random", "captions", "file"
 """Values of `vectors` that name no file. The last stands for one that the user has yet to name."""
@@ -14,7 +14,6 @@ _WHOLE = {"side": (32, 1024), "limit": (3, 10**9), "seed": (0, 2**32 - 1), "batc
 _WHOLE |= dict.fromkeys(("patience", "least_count"), (1, 1000))
 _WHOLE |= dict.fromkeys(("embedding", "hidden", "dense"), (4, 4096))
 _REAL = {"rate": (1e-7, 0.1), "dropout": (0, 0.9), "smoothing": (0, 0.5), "averaging": (0, 0.9999), "brevity": (0, 10)}
-_OPTIONAL = ("side", "limit", "embedding", "only_words_in")
 
 
 @dataclass(frozen=True)
@@ -43,18 +42,7 @@ class Recipe:
     limit: int | None = None
 
     def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            if value is None and name in _OPTIONAL:
-                continue
-            if bounds := _WHOLE.get(name) or _REAL.get(name):
-                kind, types = ("a whole number", [int]) if name in _WHOLE else ("a number", [int, float])
-                if type(value) not in types or not bounds[0] <= value <= bounds[1]:
-                    raise UsageError(f"{name} must be {kind} from {bounds[0]} to {bounds[1]}, not {value!r}")
-            elif name == "batch_norm":
-                if not isinstance(value, bool):
-                    raise UsageError(f"{name} must be true or false, not {value!r}")
-            elif not isinstance(value, str) or not value:
-                raise UsageError(f"{name} must be a name in quotes, not {value!r}")
+        check_settings(self, _WHOLE, _REAL)
         if self.decoder not in ("attention", "pooled"):
             raise UsageError(f"decoder must be attention or pooled, not {self.decoder!r}")
 
@@ -74,18 +62,4 @@ def find_recipe(name: str, **changes: Any) -> Recipe:
     """A named recipe or a TOML file, with those of `changes` that are not None."""
     if name not in RECIPES and not Path(name).is_file():
         raise UsageError(f"{name}: no such file, and not one of the recipes {', '.join(RECIPES)}")
-    recipe = RECIPES.get(name) or _read(Path(name))
-    return replace(recipe, **{setting: value for setting, value in changes.items() if value is not None})
-
-
-def _read(path: Path) -> Recipe:
-    try:
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        base = settings.pop("base", None)
-        if base not in (None, *RECIPES):
-            raise UsageError(f"base must be one of {', '.join(RECIPES)}, not {base!r}")
-        if unknown := settings.keys() - {field.name for field in fields(Recipe)}:
-            raise UsageError(f"no such setting: {', '.join(sorted(unknown))}")
-        return replace(RECIPES.get(base, Recipe()), **settings)
-    except (OSError, ValueError) as error:
-        raise UsageError(f"{path}: {error}") from error
+    return with_options(RECIPES.get(name) or read_settings(Path(name), Recipe(), RECIPES), **changes)

@@ -6,19 +6,24 @@ import shutil
 from dataclasses import asdict, replace
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from safetensors.numpy import save
 
 from seesay.errors import missing_extra
-from seesay.files import replacing, save_text
+from seesay.files import replacing
 from seesay.models.lstm.encoder import ENCODER
 from seesay.models.lstm.folder import DECODER, Manifest
-from seesay.models.smolvlm.adapter import MANIFEST
 from seesay.progress import note
 from seesay.training.lstm.corpus import Splits, Vocabulary
 from seesay.training.lstm.embeddings import first_embeddings
 from seesay.training.lstm.recipes import RANDOM, Recipe
-from seesay.training.preparing import CHECKPOINT, look_at, paths_of, prepare_folder
+from seesay.training.output import CHECKPOINT, finishing, prepare_folder
+from seesay.training.preparing import look_at, paths_of
+
+if TYPE_CHECKING:
+    from seesay.training.lstm.encoders import FeatureStore
+    from seesay.training.lstm.learning import Learning
 
 
 def need_extra() -> None:
@@ -45,7 +50,6 @@ def train(splits: Splits, out: Path, recipe: Recipe, device: str = "auto") -> No
     import torch
 
     from seesay.training.fitting import accelerator_for
-    from seesay.training.lstm.curves import CURVES, draw_curves
     from seesay.training.lstm.encoders import FeatureStore, read_features
     from seesay.training.lstm.learning import Learning, Lesson
     from seesay.training.lstm.network import Network
@@ -73,29 +77,38 @@ def train(splits: Splits, out: Path, recipe: Recipe, device: str = "auto") -> No
     learning = Learning(accelerator, network, parts, recipe, out / CHECKPOINT, job.hexdigest())
     learning.run(recipe.epochs, learning.steps_an_epoch)
     if accelerator.is_main_process:
-        with replacing(out / DECODER) as draft:
-            draft.write_bytes(save(learning.best.served()))
-        with replacing(out / ENCODER) as draft:
-            shutil.copyfile(store.graph_folder / ENCODER, draft)
-        draw_curves(learning.notes["history"], out / CURVES)
         facts = {
             "recipe": asdict(recipe),
             "encoder": str(store.source),
             "pictures": len(splits.training),
             "data": digest_of(splits),
             "coverage": coverage._asdict(),
-            "best_epoch": learning.best_epoch,
-            "processes": accelerator.num_processes,
-            "cpu_seconds": round(learning.notes["cpu_seconds"], 1),
-            "history": learning.notes["history"],
         }
-        # The manifest comes last: a folder that has it is whole.
-        save_text(out / MANIFEST, Manifest(store.side, facts, vocabulary.words).to_json())
-        (out / CHECKPOINT).unlink()
+        _save_model(out, store, learning, vocabulary, facts)
         note(f"Kept the weights of epoch {learning.best_epoch}. Use them with: seesay --model {out} PICTURE")
     # A process that leaves at once may abort, while Gloo's thread still holds its last tensor.
     accelerator.wait_for_everyone()
     accelerator.end_training()
+
+
+def _save_model(
+    out: Path, store: "FeatureStore", learning: "Learning", vocabulary: Vocabulary, origin: dict[str, Any]
+) -> None:
+    from seesay.training.lstm.curves import CURVES, draw_curves
+
+    facts = origin | {
+        "best_epoch": learning.best_epoch,
+        "processes": learning.accelerator.num_processes,
+        "cpu_seconds": round(learning.notes["cpu_seconds"], 1),
+        "history": learning.notes["history"],
+    }
+    with finishing(out, Manifest(store.side, facts, vocabulary.words).to_json()):
+        with replacing(out / DECODER) as draft:
+            draft.write_bytes(save(learning.best.served()))
+        for part in store.graph_folder.glob(f"{ENCODER}*"):  # Above 1.5 GiB, the exporter puts the weights beside it.
+            with replacing(out / part.name) as draft:
+                shutil.copyfile(part, draft)
+        draw_curves(learning.notes["history"], out / CURVES)
 
 
 def digest_of(splits: Splits) -> str:
