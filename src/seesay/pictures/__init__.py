@@ -13,7 +13,7 @@ from PIL import Image
 
 from seesay.errors import PictureError, gist_of
 from seesay.pictures.formats import decode
-from seesay.pictures.frames import Frame, Refused, Size, array_frame, image_frame, upright_rgb
+from seesay.pictures.frames import Frame, Refused, Size, array_frame, image_frame, resized, upright_rgb
 from seesay.pictures.raw import NEEDS_EXTRA
 
 PictureSource = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
@@ -40,10 +40,9 @@ class Picture:
         return read_picture(source, longest_side, self.name).image
 
     def jpeg(self, quality: int) -> bytes:
-        """`image`, to be shown. A thin one may be longer than JPEG allows, and `thumbnail` would leave no pixels."""
-        scale, file = min(1, _LONGEST_SHOWN / max(self.image.size)), io.BytesIO()
-        width, height = (max(1, round(side * scale)) for side in self.image.size)
-        self.image.resize((width, height)).save(file, "JPEG", quality=quality)
+        """`image`, to be shown. A thin one may be longer than JPEG allows."""
+        size, file = self.image.size, io.BytesIO()
+        self.image.resize(resized(size, min(_LONGEST_SHOWN, max(size)))).save(file, "JPEG", quality=quality)
         return file.getvalue()
 
     def data_uri(self, quality: int) -> str:

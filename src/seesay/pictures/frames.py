@@ -56,8 +56,14 @@ def fitted(size: Size, longest_side: int | None) -> Size:
     """`size` brought down to `longest_side`, except that a thin picture keeps some thickness."""
     if longest_side is None:
         return size
-    scale = min(1, max(longest_side / max(size), min(_THINNEST, longest_side) / min(size)))
-    return round(size[0] * scale), round(size[1] * scale)
+    thick_enough = min(_THINNEST, longest_side) * max(size) / min(size)
+    return resized(size, min(max(size), max(longest_side, thick_enough)))
+
+
+def resized(size: Size, longest_side: float) -> Size:
+    """`size` brought down or up to `longest_side`. Pillow's own helpers leave a thin picture no pixels."""
+    scale = longest_side / max(size)
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
 def image_frame(image: Image.Image) -> Frame:

@@ -11,6 +11,7 @@ from seesay.errors import PictureError, UsageError
 from seesay.models.lstm import Lstm
 from seesay.models.lstm.cleaning import words_of
 from seesay.pictures import PictureSource, read_picture
+from seesay.pictures.frames import resized
 from seesay.triage import SIDE
 from seesay.types import Floats
 
@@ -38,7 +39,7 @@ def sheet(image: Image.Image, words: Sequence[str], attention: Floats) -> Image.
     side = math.isqrt(attention.shape[1])
     if side**2 != attention.shape[1]:
         raise UsageError(f"This model's encoder gives {attention.shape[1]} cells, which make no square grid.")
-    small = image.resize([max(1, side * _PANEL // max(image.size)) for side in image.size])
+    small = image.resize(resized(image.size, _PANEL))
     panels = [("", small)]
     for word, weights in zip(words, attention, strict=True):
         light = _DIMMEST + (1 - _DIMMEST) * weights.reshape(side, side) / weights.max()
