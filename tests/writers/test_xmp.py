@@ -24,6 +24,7 @@ EDITED = """<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w
 {}</rdf:Description></rdf:RDF></x:xmpmeta>"""
 LANGUAGES = """<dc:description><rdf:Alt><rdf:li xml:lang="x-default">Our Tom</rdf:li>
 <rdf:li xml:lang="en">Our Tom</rdf:li><rdf:li xml:lang="de">Unser Tom</rdf:li></rdf:Alt></dc:description>"""
+TWO_FAULTS = EDITED.format("").replace("xap/1.0/", "xap/1.0").replace("</dc:subject>", "")  # The first is harmless.
 
 pytestmark = pytest.mark.usefixtures("exiftool")
 
@@ -130,6 +131,17 @@ def test_a_new_sidecar_hides_no_credit_place_or_face(album, add, write, exiftool
     assert "machine-written" in tags["XMP-photoshop:CaptionWriter"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_older_fields_keep_their_letters_in_either_character_set(album, add, write, exiftool, encoding):
+    text = "© Jürgen\u2019s"
+    fields = (f"-{name}={text}".encode(encoding) for name in ("EXIF:Copyright", "IPTC:City", "IPTC:Keywords"))
+    exiftool(add("a.jpg"), "-charset", "iptc=utf8", *fields)  # So the bytes go in as they are, and unmarked.
+    write("xmp", keywords=True)
+    tags = exiftool(album / "a.jpg.xmp")
+    assert tags["XMP-dc:Rights"] == tags["XMP-photoshop:City"] == text
+    assert tags["XMP-dc:Subject"] == tags["XMP-lr:HierarchicalSubject"] == [text, "cat", "bed"]
+
+
 def test_a_raws_sidecar_hides_no_description_in_its_jpeg(album, add, write, exiftool):
     shutil.copy(add("a.jpg"), album / "a.NEF")
     exiftool(album / "a.jpg", "-EXIF:ImageDescription=Our Tom")
@@ -151,13 +163,21 @@ def test_for_lightroom_a_jpeg_is_embedded_and_its_raw_gets_the_short_name(album,
 
 
 def test_a_damaged_sidecar_is_left_alone(album, add, write):
-    add("a.jpg", "b.jpg", "c.jpg")
-    damaged = {"a.jpg.xmp": EDITED.format("")[:500], "b.jpg.xmp": "My notes"}
-    for name, text in {**damaged, "c.jpg.xmp": ""}.items():
-        (album / name).write_text(text)
+    add("a.jpg", "b.jpg", "c.jpg", "d.jpg", "e.jpg")
+    damaged = {"a.jpg.xmp": EDITED.format("")[:500], "b.jpg.xmp": "My notes", "c.jpg.xmp": TWO_FAULTS}
+    damaged["d.jpg.xmp"] = '<?xml version="1.0" encoding="ISO-8859-1"?>' + EDITED.format("").replace("Tom", "Käse")
+    for name, text in {**damaged, "e.jpg.xmp": ""}.items():
+        (album / name).write_text(text, "latin-1")
     outcomes = [outcome.partition(" (")[0] for outcome in write("xmp", overwrite=True).values()]
-    assert outcomes == ["failed: its sidecar is not sound XMP"] * 2 + ["described"]
-    assert {name: (album / name).read_text() for name in damaged} == damaged
+    assert outcomes == ["failed: its sidecar is not sound XMP"] * 4 + ["described"]
+    assert {name: (album / name).read_text("latin-1") for name in damaged} == damaged
+
+
+def test_damaged_xmp_in_a_picture_is_not_written_over(album, write):
+    Image.new("RGB", (32, 24), "teal").save(picture := album / "a.jpg", xmp=TWO_FAULTS.encode())
+    before = picture.read_bytes()
+    assert "no closing tag for dc:subject" in write("xmp", embed=True, overwrite=True)["a.jpg"]
+    assert picture.read_bytes() == before
 
 
 def test_embedding_leaves_pixels_metadata_and_the_files_date(album, write, made_up, exiftool, data):

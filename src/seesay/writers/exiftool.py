@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from seesay.errors import SetupError
@@ -17,7 +19,13 @@ Tags = dict[str, list[str]]
 
 _CONFIG = Path(__file__).with_name("exiftool.config")
 _MOST_SECONDS = 600
+_COPY_NUMBER = re.compile(r":(Copy\d+)?:")
 _NEXT = "-- next file --"
+# Older fields seldom name their character set. ExifTool would take all EXIF for UTF-8, and all IPTC for Windows' Latin.
+_READING = (
+    *("-charset", "filename=utf8", "-charset", "iptc=utf8"),
+    *("-api", "Filter=utf8::decode(my $copy = $_) or $_ = $self->Decode($_, 'Latin')"),
+)
 _INSTALL = (
     "Run: sudo apt install libimage-exiftool-perl (Debian, Ubuntu), brew install exiftool (macOS), "
     "or winget install OliverBetz.ExifTool (Windows)"
@@ -26,9 +34,8 @@ _INSTALL = (
 
 def read_tags(files: Sequence[str], tags: Sequence[str]) -> list[Tags]:
     """Each file is a command of its own, since ExifTool's answers do not spell every name as it was given."""
-    asked = ["-echo", _NEXT, "-json", "-G1", "-a", "-charset", "filename=utf8", "-Error", "-Warning"]
-    asked += [f"-{tag}" for tag in tags]
-    done = _run([word for file in files for word in ("-execute", *asked, str(Path(file).absolute()))][1:])
+    asked = ["-echo", _NEXT, "-json", "-G1:4", "-a", *_READING, "-Error", "-Warning", *(f"-{tag}" for tag in tags)]
+    done = _run([word for file in files for word in ("-execute", *asked, _name(file))][1:])
     answers = done.stdout.decode(errors="replace").replace("\r\n", "\n").split(f"{_NEXT}\n")[1:]
     if len(answers) != len(files):
         raise Obstacle("ExifTool could not read its metadata", _complaint(done))
@@ -42,8 +49,12 @@ def with_tags(content: bytes, assignments: Sequence[str]) -> bytes:
 
 def copied_to_xmp(file: str, copies: Sequence[str]) -> bytes:
     """A sidecar's content, made from the file's own tags."""
-    name = str(Path(file).absolute())
-    return _written(_run(["-charset", "filename=utf8", "-tagsFromFile", "@", *copies, "-o", "-.xmp", name]))
+    return _written(_run([*_READING, "-tagsFromFile", "@", *copies, "-o", "-.xmp", _name(file)]))
+
+
+def _name(file: str) -> str:
+    """No option begins so, and as UTF-8 it gives the disk's own bytes in any locale."""
+    return os.fsencode(Path(file).absolute()).decode(errors="surrogateescape")
 
 
 def _written(done: subprocess.CompletedProcess[bytes]) -> bytes:
@@ -87,8 +98,18 @@ def _line(argument: str) -> bytes:
 def _tags(answer: str) -> Tags:
     if not answer.strip():
         return {"ExifTool:Error": ["the file cannot be opened"]}
-    [tags] = json.loads(answer, parse_int=str, parse_float=str, strict=False)
-    return {name: list(map(str, value if isinstance(value, list) else [value])) for name, value in tags.items()}
+    [found] = json.loads(answer, parse_int=str, parse_float=str, strict=False)
+    tags: Tags = {}
+    for name, value in found.items():  # Without its number, ExifTool would leave out a repeated tag or warning.
+        values = tags.setdefault(_COPY_NUMBER.sub(":", name), [])
+        values += [text for text in map(str, value if isinstance(value, list) else [value]) if text not in values]
+    return tags
+
+
+def fault_of(tags: Tags) -> str | None:
+    """Of XMP that it cannot parse ExifTool only warns, and then it writes the file without that part."""
+    broken = (warning for warning in tags.get("ExifTool:Warning", []) if "XMP format error" in warning)
+    return next(chain(tags.get("ExifTool:Error", []), broken), None)
 
 
 def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:

@@ -11,11 +11,12 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from xml.parsers import expat
 
 from seesay.files import replacing
 from seesay.pictures.raw import is_named_raw
 from seesay.writers import Writing
-from seesay.writers.exiftool import Tags, copied_to_xmp, read_tags, with_tags
+from seesay.writers.exiftool import Tags, copied_to_xmp, fault_of, read_tags, with_tags
 from seesay.writers.ledger import Author, digest_of, stamp_of
 from seesay.writers.outcomes import Obstacle
 from seesay.writers.places import sidecar, size_of
@@ -98,8 +99,8 @@ class XmpWriter:
         target = self.files(picture)[0]
         version = _version_of(target)
         found = self._found(picture)
-        if errors := found[picture].get("ExifTool:Error"):  # It may hold a person's words.
-            raise Obstacle("ExifTool could not read its metadata", errors[0])
+        if fault := fault_of(found[picture]):  # It may hold a person's words.
+            raise Obstacle("ExifTool could not read its metadata", fault)
         # A new sidecar hides the other one, or else much of the picture's own metadata, so it starts as a copy.
         if source := next((file for file in found if (file == target or file != picture) and size_of(file)), None):
             content, tags = Path(source).read_bytes(), found[source]
@@ -124,11 +125,8 @@ class XmpWriter:
         files = list(dict.fromkeys(self.files(picture)))
         found = dict(zip(files, self._tags(files), strict=True))
         for file, tags in found.items():
-            if file != picture and size_of(file):
-                faults = tags.get("ExifTool:Error", []) + tags.get("ExifTool:Warning", [])
-                faults = [fault for fault in faults if re.search("error|cannot|unknown file", fault, re.IGNORECASE)]
-                if faults or tags.get("File:FileType") != ["XMP"]:
-                    raise Obstacle("its sidecar is not sound XMP", ": ".join([os.path.basename(file), *faults[:1]]))
+            if file != picture and size_of(file) and (fault := fault_of(tags) or _fault_in_xml(file, tags)):
+                raise Obstacle("its sidecar is not sound XMP", f"{os.path.basename(file)}: {fault}")
         return found
 
     def _tags(self, files: Sequence[str]) -> list[Tags]:
@@ -142,6 +140,18 @@ class XmpWriter:
 def _version_of(file: str) -> str:
     """Empty if there is nothing to read. It shows an edit that kept the file's size and date, as organisers may."""
     return f"{stamp_of(file)} {os.stat(file).st_ctime_ns}" if os.path.isfile(file) and os.path.getsize(file) else ""
+
+
+def _fault_in_xml(sidecar: str, tags: Tags) -> str | None:
+    """ExifTool passes over much damage in silence, and garbles any encoding but Unicode's."""
+    if tags.get("File:FileType") != ["XMP"]:
+        return "another kind of file"
+    try:
+        with Path(sidecar).open("rb") as file:
+            expat.ParserCreate("utf-8").ParseFile(file)  # It still knows UTF-16.
+    except expat.ExpatError as error:
+        return str(error)
+    return None
 
 
 def _texts(tags: Tags) -> list[str]:
