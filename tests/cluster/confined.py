@@ -58,7 +58,8 @@ def killed_worker():
     start_store(kill_once)
     upload = "import sys; from seesay.cluster import stores as s; "
     upload += "[s.write('s3://bucket/in/' + n, open('upload/' + n, 'rb').read()) for n in sys.argv[1:]]"
-    subprocess.run([sys.executable, "-c", upload, *(path.name for path in Path("upload").iterdir())], check=True)
+    keys = [path.relative_to("upload") for path in Path("upload").rglob("*.*")]
+    subprocess.run([sys.executable, "-c", upload, *keys], check=True)
     arguments = ("pictures", "pictures/inner", "s3://bucket/in/", "--out", "s3://bucket/out", "--workers", "2")
     first = command(*arguments)
 

@@ -72,6 +72,8 @@ def test_each_picture_stands_once_though_a_worker_is_killed(scene, tmp_path, pho
     (upload / "notes.txt").write_text("not a picture")
     names = [str(path) for path in pictures.rglob("*.*")]
     names += [f"s3://bucket/in/{path.name}" for path in upload.glob("*.png")]
+    (upload / "@eaDir").mkdir()
+    shutil.copy(upload / "z.png", upload / "@eaDir")
 
     report = scene("killed_worker")
 
@@ -79,7 +81,7 @@ def test_each_picture_stands_once_though_a_worker_is_killed(scene, tmp_path, pho
     assert not any("metadata" in path for path in report["requests"])
     said = report["first"]["said"]
     assert (report["first"]["status"], report["first"]["out"]) == (1, ""), said
-    assert said.endswith("41 described, 0 done before, 1 failed.\n") and not re.search("Traceback|Warning", said)
+    assert said.endswith("41 described, 0 done before, 1 failed.\n") and not re.search(r"Traceback|Warning|\.cc:", said)
     table = parquet.read_table(tmp_path / "out").to_pylist()
     assert sorted(row["path"] for row in table) == sorted(names)
     rows = {Path(row["path"]).name: row for row in table}
@@ -100,4 +102,4 @@ def test_a_picture_that_kills_workers_costs_only_its_own_record(scene):
     assert report["too_many"].endswith("not for 10,000.")
     assert report["joined"]["status"] == 2
     said = report["joined"]["said"]
-    assert said.splitlines()[-1].startswith("seesay: no model: no such folder") and "Traceback" not in said
+    assert re.fullmatch(r"seesay: no model: no such folder.*\n", said)

@@ -1,15 +1,19 @@
 """All that needs no running Ray."""
 
 import json
-from dataclasses import fields
+import os
+import sys
+from dataclasses import asdict, fields
+from unittest.mock import Mock
 
 import pytest
 
-from seesay import Candidate, Caption, Detection, Mention, SetupError, UsageError, cluster
+from seesay import Candidate, Caption, Detection, Mention, Options, SetupError, UsageError, cluster
 
 parquet = pytest.importorskip("pyarrow.parquet", reason="needs the ray extra")
 
-from seesay.cluster.results import SCHEMA, Results, spelled  # noqa: E402
+from seesay.cluster.results import SCHEMA, Results, alone_in, spelled  # noqa: E402
+from seesay.cluster.workers import Job, Worker  # noqa: E402
 
 CAT = (Mention("cat", "cat", "confirmed"), Mention("mat", None, "unchecked"))
 PHOTO = Caption(
@@ -80,14 +84,14 @@ def test_a_run_on_other_inputs_keeps_the_earlier_failures(tmp_path, kind):
 def test_what_was_described_is_stored_when_a_run_stops(tmp_path, monkeypatch):
     def records():
         yield RECORD
-        monkeypatch.setattr(cluster, "_SECONDS_A_PART", -1)
+        monkeypatch.setattr("seesay.cluster.results._SECONDS_A_PART", -1)
         yield RECORD | {"path": "b"}
         monkeypatch.undo()
         yield RECORD | {"path": "c"}
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        cluster._store(records(), 9, Results(str(tmp_path), "jsonl", {}))
+        Results(str(tmp_path), "jsonl", {}).store(records(), 9)
     assert sorted(len(part.read_text().splitlines()) for part in tmp_path.glob("part*")) == [1, 2]
 
 
@@ -109,9 +113,36 @@ def test_mistakes_are_found_before_ray_starts(pictures, path, out, cause):
     assert [file.read_bytes() for file in pictures.iterdir()] == [b"x"]
 
 
-def test_a_second_run_into_one_folder_is_refused(pictures, tmp_path):
-    with cluster._alone_in(str(tmp_path / "out")), pytest.raises(UsageError, match="another run"):
+@pytest.mark.parametrize("is_read_only", [False, True])
+def test_a_second_run_into_one_folder_is_refused(pictures, tmp_path, monkeypatch, is_read_only):
+    (tmp_path / "cache").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    if is_read_only:  # Permissions would not stop the administrator.
+        monkeypatch.setattr("os.access", lambda path, mode: mode != os.W_OK)
+    with alone_in(str(tmp_path / "out")), pytest.raises(UsageError, match="another run"):
+        assert any((tmp_path / "cache").iterdir()) != is_read_only
         cluster.caption_on_ray(pictures, "out")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs names that are not UTF-8")
+def test_a_run_resumes_with_names_that_are_not_utf8(pictures, tmp_path):
+    picture, out = str((pictures / "a.jpg").rename(pictures / "\udce9.jpg")), str(tmp_path / "\udce9")
+    Results(out, "parquet", {"options": asdict(Options(device="cpu")), "include_text": False}).add(
+        [RECORD | {"path": picture}, FAILURE | {"path": picture}]
+    )
+    assert cluster.caption_on_ray(picture, out) == cluster.Summary(0, 1, ())
+
+
+def test_a_worker_tells_each_cause_and_stops_at_a_fault_of_its_set_up(monkeypatch):
+    def records(error):
+        monkeypatch.setattr("seesay.captioner.Captioner", loading := Mock(side_effect=error))
+        answer = Worker(Job(Options(), False, 1))({"item": ['"a"', '"b"']})
+        return list(map(json.loads, answer["record"])), loading.call_count
+
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # The worker sets it, and so it is put back.
+    assert records(SetupError("no network")) == ([{"stop": "no network"}], 1)
+    failures, _ = records(ImportError("no libGL"))
+    assert failures == [{"path": name, "error": "its worker failed: ImportError: no libGL"} for name in "ab"]
 
 
 def test_a_missing_extra_gives_its_command(pictures, monkeypatch):

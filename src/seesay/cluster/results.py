@@ -1,20 +1,30 @@
 """The folder of results: parts that each appear whole, and a note of the options that made them."""
 
+import hashlib
 import json
+import os
 import re
+import tempfile
+import time
 import uuid
-from collections.abc import Mapping, Sequence
-from pathlib import PurePath
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path, PurePath
 from typing import Any
 
 import pyarrow as pa
+from filelock import FileLock, Timeout
 from pyarrow import parquet
 
 from seesay.cluster import stores
 from seesay.errors import SetupError, UsageError
+from seesay.files import cache_folder, unwritable
+from seesay.progress import note
+from seesay.types import Failure
 from seesay.writers.wording import Record
 
 FOLDER_FORMAT = 1
+_SECONDS_A_PART = 60
 _NOTE = "_seesay.json"  # Readers of datasets pass over names that begin with _ or a dot.
 _PART = re.compile(r"(part|failed)-[0-9a-f]{32}\.(parquet|jsonl)")
 
@@ -47,18 +57,37 @@ def _lies_in(path: PurePath, named: set[PurePath]) -> bool:
     return path in named or not named.isdisjoint(path.parents)
 
 
+@contextmanager
+def alone_in(folder: str) -> Iterator[None]:
+    """Two runs into one folder would each describe what it lacks."""
+    key = hashlib.sha256(os.fsencode(folder if "://" in folder else os.path.realpath(folder))).hexdigest()[:16]
+    is_read_only = os.access(cache_folder(), os.F_OK) and not os.access(cache_folder(), os.W_OK)  # As in a container.
+    home = Path(tempfile.gettempdir()) if is_read_only else cache_folder()
+    lock = FileLock(home / f"cluster-{key}.lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise UsageError(f"{folder}: another run is writing there") from None
+    except OSError as error:
+        raise unwritable(home, error) from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
 class Results:
     def __init__(self, folder: str, kind: str, settings: Mapping[str, Any]) -> None:
         """Checks that `folder` is new, or was begun with the same settings, and that it can be written."""
         self._folder, self._kind = folder, kind
         names = [name[len(folder) + 1 :] for name in stores.files_in(folder)]
         self._parts = list(filter(_PART.fullmatch, names))
-        note = json.dumps({"format": FOLDER_FORMAT, "files": kind, **settings}).encode()
+        begun = json.dumps({"format": FOLDER_FORMAT, "files": kind, **settings}).encode()
         if _NOTE not in names and not all(name.startswith(".") for name in names):
             raise UsageError(f"{folder}: is a file, or holds other files. Name a new folder for the results.")
-        if self._parts and stores.read(f"{folder}/{_NOTE}") != note:
+        if self._parts and stores.read(f"{folder}/{_NOTE}") != begun:
             raise UsageError(f"{folder}: was begun with other options (see its {_NOTE}). Use those, or a new folder.")
-        stores.write(f"{folder}/{_NOTE}", note)
+        stores.write(f"{folder}/{_NOTE}", begun)
 
     def resume(self, inputs: Sequence[str]) -> set[str]:
         """The pictures that are described. Failures under `inputs` are forgotten, since this run tries them again."""
@@ -76,6 +105,23 @@ class Results:
             elif kept != rows:
                 stores.write(file, self._encoded(kept))
         return described
+
+    def store(self, records: Iterable[Record], total: int) -> tuple[Failure, ...]:
+        """A part each minute, and a last one however the run ends."""
+        held: list[Record] = []
+        failures, last = [], time.monotonic()
+        try:
+            for count, record in enumerate(records, 1):
+                held.append(record)
+                if "error" in record:
+                    failures.append(Failure(**record))
+                if time.monotonic() - last > _SECONDS_A_PART:
+                    part, held, last = held, [], time.monotonic()
+                    self.add(part)
+                    note(f"Describing: {count:,} of {total:,}.")
+        finally:
+            self.add(held)
+        return tuple(failures)
 
     def add(self, records: Sequence[Record]) -> None:
         for prefix in ("part", "failed"):

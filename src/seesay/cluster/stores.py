@@ -1,7 +1,7 @@
 """Folders and S3 buckets behind one kind of name: an absolute path, or `s3://bucket/key` with the key as it is."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path, PurePosixPath
 
@@ -9,8 +9,10 @@ from pyarrow import fs
 
 from seesay.errors import PictureError, SetupError, UsageError, gist_of
 from seesay.files import replacing
-from seesay.folders import find_names
-from seesay.pictures.formats import MAX_FILE_BYTES, SUFFIX
+from seesay.folders import find_names, is_clutter
+from seesay.pictures.formats import MAX_FILE_BYTES, SUFFIX, TOO_LARGE
+from seesay.types import Failure
+from seesay.writers.wording import Record
 
 S3 = "s3://"
 
@@ -25,23 +27,43 @@ def full_name(path: str | os.PathLike[str]) -> str:
     return os.path.abspath(name)  # noqa: PTH100  (resolving would rename what lies behind a link)
 
 
-def pictures_in(name: str) -> Iterator[str | PictureError]:
+def list_pictures(paths: Iterable[str]) -> tuple[list[str], list[Record]]:
+    """Each picture once, and a failure for each folder that cannot be listed."""
+    names: dict[str, None] = {}
+    unlisted: dict[str, Record] = {}
+    for path in paths:
+        is_empty = True
+        for found in _pictures_in(path):
+            is_empty = False
+            if isinstance(found, PictureError):
+                unlisted[found.name] = Failure(found.name, found.cause).to_dict()
+            elif found == path and not files_in(path):
+                raise UsageError(f"{path}: no such file or folder")
+            else:
+                names[found] = None
+        if is_empty:
+            raise UsageError(f"{path}: no pictures there")
+    return list(names), list(unlisted.values())
+
+
+def _pictures_in(name: str) -> Iterator[str | PictureError]:
     if not name.startswith(S3):
         yield from find_names([name], hidden=False)
         return
     for found in files_in(name, recursive=True):
-        if found == name or (SUFFIX.fullmatch(PurePosixPath(found).suffix) and "/." not in found[len(name) :]):
+        inner = PurePosixPath(found[len(name) :])
+        if found == name or (SUFFIX.fullmatch(inner.suffix) and not any(map(is_clutter, inner.parts))):
             yield found
 
 
 def files_in(name: str, recursive: bool = False) -> list[str]:
     """Sorted. A file gives itself, and what does not exist gives nothing."""
     try:
+        if not name.startswith(S3):
+            return sorted(map(str, Path(name).iterdir())) if Path(name).is_dir() else [name] * Path(name).exists()
         store, path = _locate(name)
         found = [store.get_file_info(path)]
         if found[0].type == fs.FileType.Directory:
-            if not name.startswith(S3):
-                return sorted(map(str, Path(name).iterdir()))
             found = store.get_file_info(fs.FileSelector(path, recursive=recursive))
     except (OSError, ValueError) as error:
         raise SetupError(f"{name}: cannot be listed: {gist_of(error)}") from error
@@ -55,13 +77,15 @@ def picture_source(name: str) -> str | bytes:
         store, path = _locate(name)
         with store.open_input_file(path) as file:
             if file.size() > MAX_FILE_BYTES:
-                raise PictureError(name, f"the file is larger than the limit of {MAX_FILE_BYTES / 1e9:.0f} GB")
+                raise PictureError(name, TOO_LARGE)
             return bytes(file.read())
     except (OSError, ValueError) as error:
         raise PictureError(name, f"cannot be fetched: {gist_of(error)}") from error
 
 
 def read(name: str) -> bytes:
+    if not name.startswith(S3):
+        return Path(name).read_bytes()
     store, path = _locate(name)
     with store.open_input_file(path) as file:
         return bytes(file.read())
@@ -83,16 +107,18 @@ def write(name: str, content: bytes) -> None:
 
 
 def delete(name: str) -> None:
-    store, path = _locate(name)
     try:
-        store.delete_file(path)
+        if name.startswith(S3):
+            store, path = _locate(name)
+            store.delete_file(path)
+        else:
+            Path(name).unlink()
     except OSError as error:
         raise SetupError(f"{name}: cannot be deleted: {gist_of(error)}") from error
 
 
 def _locate(name: str) -> tuple[fs.FileSystem, str]:
-    if not name.startswith(S3):
-        return fs.LocalFileSystem(), name
+    """For S3 alone: Arrow cannot spell a local name that is not UTF-8."""
     path = name.removeprefix(S3)
     return _bucket(path.partition("/")[0]), path
 

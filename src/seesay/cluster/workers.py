@@ -10,9 +10,10 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from seesay.cluster.session import last_line_of
 from seesay.cluster.stores import picture_source
 from seesay.datasets.text import counted
-from seesay.errors import PictureError, SeesayError, SetupError, UsageError
+from seesay.errors import PictureError, SeesayError, SetupError, UsageError, gist_of
 from seesay.options import Options
 from seesay.progress import note
 from seesay.types import Failure
@@ -42,7 +43,10 @@ class Worker:
 
     def __call__(self, batch: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
         """Names and records travel as JSON, which can spell any file's name."""
-        return {"record": [json.dumps(self._record(json.loads(name))) for name in batch["item"]]}
+        try:
+            return {"record": [json.dumps(self._record(json.loads(name))) for name in batch["item"]]}
+        except SeesayError as error:  # Raised, it would only make Ray drop the block.
+            return {"record": [json.dumps({"stop": str(error)})]}
 
     @cached_property
     def _captioner(self) -> "Captioner":
@@ -56,8 +60,10 @@ class Worker:
             result = self._captioner.caption(picture_source(name), name)
         except PictureError as error:
             return Failure(name, error.cause).to_dict()
-        except SeesayError as error:  # Raised here, it would reach the user as Ray's traceback.
-            return {"stop": str(error)}
+        except SeesayError:
+            raise
+        except Exception as error:  # Ray would keep the cause to its logs.
+            return Failure(name, f"its worker failed: {type(error).__name__}: {gist_of(error)}").to_dict()
         return (result if self._job.include_text else without_writing(result)).to_dict()
 
 
@@ -111,5 +117,4 @@ def _attempt(names: Sequence[str], block: int, workers: int, job: Job, worker: t
         for batch in described.iter_batches(batch_size=None, prefetch_batches=0):
             yield from map(json.loads, batch["record"])
     except ray.exceptions.RayError as error:
-        cause = str(error).strip().rpartition("\n")[2]
-        raise SetupError(f"Ray stopped the job. Run it again to go on from here. ({cause})") from error
+        raise SetupError(f"Ray stopped the job. Run it again to go on from here. ({last_line_of(error)})") from error

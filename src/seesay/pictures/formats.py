@@ -34,6 +34,7 @@ from seesay.pictures.borrowing import no_complaints, no_warnings, our_pixel_limi
 from seesay.pictures.frames import Frame, Refused, array_frame, check_size, fitted, image_frame
 
 MAX_FILE_BYTES = 2 * 1000**3
+TOO_LARGE = f"the file is larger than the limit of {MAX_FILE_BYTES / 1e9:.0f} GB"
 SUFFIX = re.compile(rf"\.(jpe?g|jpe|jfif|mpo|a?png|webp|gif|tiff?|bmp|hei[cf]|hif|avif|{raw.KINDS})", re.IGNORECASE)
 
 _SIGNATURES = {
@@ -85,7 +86,7 @@ def decode(source: str | os.PathLike[str] | bytes, longest_side: int | None) -> 
         if name is None:
             raise Refused(f"not a picture in a known format ({', '.join(_SIGNATURES)})")
         if length > MAX_FILE_BYTES:
-            raise Refused(f"the file is larger than the limit of {MAX_FILE_BYTES / 1e9:.0f} GB")
+            raise Refused(TOO_LARGE)
         try:
             if name == "camera RAW" or (name == "TIFF" and _is_raw_tiff(file, source)):
                 return _decode_raw(file, longest_side)
