@@ -30,7 +30,10 @@ class PictureError(SeesayError):
 
 
 def missing_extra(extra: str, purpose: str) -> SetupError:
-    return SetupError(f"{purpose} needs the '{extra}' extra. In Seesay's folder, run: pip install \".[{extra}]\"")
+    return SetupError(
+        f"{purpose} needs the '{extra}' extra. Install Seesay again with it, from where you got it. "
+        f'In a clone: pip install ".[{extra}]"'
+    )
 
 
 def unreadable(path: object, error: OSError) -> UsageError:

@@ -34,7 +34,8 @@ def _run_voice(text: str, *arguments: str) -> None:
     if done.returncode or "aplay" in complaint:  # pyttsx3 takes no notice when its player fails.
         raise SetupError(
             f"The system's voice failed ({complaint or f'exit code {done.returncode}'}). "
-            "On Linux, speech needs espeak-ng, and playing it needs alsa-utils and a sound device."
+            "On Linux, speech needs espeak-ng, and playing it needs alsa-utils and a sound device. "
+            "--wav FILE records with no sound device."
         )
 
 

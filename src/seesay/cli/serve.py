@@ -47,7 +47,7 @@ def serve(
         from seesay.server.app import create_app
         from seesay.server.running import addresses, listen, server_for
     except ImportError as error:
-        raise missing_extra("server", "seesay serve") from error
+        raise missing_extra("server", "Serving") from error
 
     with listen(access, port) as listener:
         captioner = Captioner(options)

@@ -1,6 +1,7 @@
 """`seesay tune`: from a dataset to a model folder."""
 
 import hashlib
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from importlib.util import find_spec
@@ -24,6 +25,7 @@ from seesay.training.recipe import Recipe
 from seesay.words.sentences import is_one_sentence
 
 _RANK = 8
+_FEW_STEPS = 30
 _TAUGHT_FROM = 0.9
 """Training lists less sure labels too, so that the model meets the detector's real mistakes."""
 _PROMPT = Prompt(side=384, question="Objects: {objects}. A short image caption:", opening="")
@@ -35,6 +37,9 @@ def tune(pictures: Sequence[CaptionedPicture], out: Path, recipe: Recipe, device
         raise missing_extra("train", "Tuning")
     training, validation = set_aside(_captioned(pictures), recipe)
     prepare_folder(out)
+    steps_an_epoch = math.ceil(len(training) / recipe.batch)
+    if steps_an_epoch * recipe.epochs < _FEW_STEPS:
+        note(f"So short a run may change little. Try --epochs {math.ceil(_FEW_STEPS / steps_an_epoch)}.")
     base, start = find_captioner(recipe.model)
     if not is_smolvlm(base):
         raise UsageError(f"{base.name}: only SmolVLM and its adapters can be tuned")
