@@ -78,7 +78,7 @@ def test_numpy_steps_with_reordered_beams_give_what_was_trained(trained, tiny, t
         for parameter in network.parameters():
             parameter *= 3  # So that attention is far from even.
         network(features, captions)  # Moves the batch norm's statistics.
-        chances, wanted = network.eval()(features, captions)
+        chances, wanted, _ = network.eval()(features, captions)
     assert wanted.tolist() == [3, 5, 9, 4, 6, 0, 7, 0, 0]
     chances[:, 0] += tiny.brevity
     expected = chances[:, :-1].log_softmax(dim=1).numpy()
@@ -105,6 +105,23 @@ def test_the_recurrent_weights_get_their_true_gradients(tiny, decoder, cells):
         return torch.func.functional_call(network, dict(zip(names, weights, strict=True)), batch)[0]
 
     assert torch.autograd.gradcheck(chances, list(map(network.get_parameter, names)), fast_mode=True)
+
+
+def test_a_sample_of_the_vocabulary_gives_about_the_loss_of_all_of_it(tiny):
+    import torch
+
+    from seesay.training.lstm.network import Network
+
+    torch.manual_seed(0)
+    network = Network(5, torch.randn(3000, 4), replace(tiny, decoder="pooled", dropout=0))
+    batch = torch.randn(2, 1, 5), [[[2900, 0]], [[1, 2, 0], [3, 2999, 1, 0]]]
+    with torch.no_grad():
+        network.output.bias.normal_()
+        samples = [network(*batch) for _ in range(20)]
+        whole = network.eval()(*batch)
+    losses = [torch.nn.functional.nll_loss(guesses.chances, guesses.wanted).item() for guesses in (whole, *samples)]
+    assert whole.chances.shape[1] == 3000 and max(guesses.chances.shape[1] for guesses in samples) < 400
+    assert np.mean(losses[1:]) == pytest.approx(losses[0], abs=0.08)
 
 
 def test_a_run_killed_inside_an_epoch_ends_as_an_unbroken_one(trained, tiny, splits, tmp_path, monkeypatch, capsys):

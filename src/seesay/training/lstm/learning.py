@@ -16,7 +16,7 @@ from seesay.models.lstm.encoder import evened
 from seesay.progress import note
 from seesay.training.fitting import Loop
 from seesay.training.lstm.encoders import read_features
-from seesay.training.lstm.network import Network
+from seesay.training.lstm.network import Guesses, Network
 from seesay.training.lstm.recipes import Recipe
 
 _WARM_UP_STEPS = 20
@@ -42,6 +42,7 @@ class Learning(Loop[Lessons]):
         checkpoint: Path,
         job: str,
     ) -> None:
+        network.begin_at(torch.tensor([word for lesson in lessons[0] for text in lesson.captions for word in text]))
         self._network = network.to(accelerator.device)
         self._average, self.best = copy.deepcopy(network).eval(), copy.deepcopy(network).eval()
         self._spread_out = accelerator.prepare(network)
@@ -67,12 +68,12 @@ class Learning(Loop[Lessons]):
         torch.manual_seed(random.Random(f"{self._recipe.seed} {self.done} {process}").getrandbits(32))
         share = batch[process::processes]
         # A process that gets no picture must still take part in the exchange of gradients.
-        chances, wanted = self._predict(self._spread_out, share or batch[:1])
+        chances, wanted, stands_for = self._predict(self._spread_out, share or batch[:1])
         sums: list[float] = self.accelerator.reduce(_sums(chances, wanted) * bool(share), "sum").tolist()
         self.notes["sums"] = np.add(self.notes["sums"], sums).tolist()
         smoothing = self._recipe.smoothing
         right = torch.nn.functional.nll_loss(chances, wanted, reduction="sum")
-        loss = right * (1 - smoothing) - chances.sum() * (smoothing / chances.shape[1])
+        loss = right * (1 - smoothing) - chances.sum(dim=0) @ stands_for * (smoothing / stands_for.sum())
         return loss * bool(share) * processes / sums[2]
 
     @torch.no_grad()
@@ -90,7 +91,7 @@ class Learning(Loop[Lessons]):
         share = self._validation[self.accelerator.process_index :: self.accelerator.num_processes]
         sums, size = torch.zeros(3, device=self.accelerator.device), len(self._training) // self.steps_an_epoch
         for at in range(0, len(share), size):
-            sums += _sums(*self._predict(self._average, share[at : at + size]))
+            sums += _sums(*self._predict(self._average, share[at : at + size])[:2])
         row: dict[str, float] = {}
         totals = {"training": self.notes["sums"], "validation": self.accelerator.reduce(sums, "sum").tolist()}
         for split, (loss, right, words) in totals.items():
@@ -111,10 +112,10 @@ class Learning(Loop[Lessons]):
     def has_stalled(self) -> bool:
         return len(self.notes["history"]) - self.best_epoch >= self._recipe.patience
 
-    def _predict(self, network: Any, lessons: Lessons) -> tuple[torch.Tensor, torch.Tensor]:
+    def _predict(self, network: Any, lessons: Lessons) -> Guesses:
         features = torch.from_numpy(np.stack([evened(read_features(lesson.entry)) for lesson in lessons]))
-        chances, wanted = network(features.to(self.accelerator.device), [lesson.captions for lesson in lessons])
-        return chances, wanted
+        guesses: Guesses = network(features.to(self.accelerator.device), [lesson.captions for lesson in lessons])
+        return guesses
 
     def _tick(self) -> None:
         before, self._clock = self._clock, time.process_time()

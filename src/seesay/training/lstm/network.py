@@ -1,7 +1,7 @@
 """The decoder in PyTorch. models/lstm runs the same arithmetic."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -12,6 +12,18 @@ from seesay.training.lstm.recipes import Recipe
 
 Captions = Sequence[Sequence[Sequence[int]]]
 """For each picture, its captions as numbers."""
+
+_RIVALS = 256
+_POOLED_GAIN = 0.1
+
+
+class Guesses(NamedTuple):
+    chances: Tensor
+    """[words of the captions, words scored]: log probabilities. The last column is the unknown word."""
+    wanted: Tensor
+    """The right column in each row."""
+    stands_for: Tensor
+    """How many of the vocabulary's words each column stands for."""
 
 
 class _GradientAtOnce(torch.autograd.Function):
@@ -41,6 +53,8 @@ class Network(nn.Module):
         hidden, dense = recipe.hidden, recipe.dense
         self.attends = recipe.decoder == "attention"
         self._dropout, self._brevity = recipe.dropout, recipe.brevity
+        # With no gate before it, a picture at full strength drowns the words and saturates the LSTM.
+        self._gain = 1.0 if self.attends else _POOLED_GAIN
         self.norm = nn.BatchNorm1d(channels, eps=1e-3, affine=False) if recipe.batch_norm else None
         self.picture = nn.Linear(channels, dense)
         self.opening = nn.Linear(dense, 2 * hidden)
@@ -56,8 +70,14 @@ class Network(nn.Module):
             self.score = nn.Linear(dense // 4, 1, bias=False)
             self.gate = nn.Linear(hidden, 1)
 
-    def forward(self, features: Tensor, captions: Captions) -> tuple[Tensor, Tensor]:
-        """[pictures, cells, channels] -> each word's log probabilities, and the word. There is no padding.
+    def begin_at(self, words: Tensor) -> None:
+        """Begin at the words' frequencies. In its rush to learn them, a pooled decoder kills half its last ReLUs."""
+        if not self.attends:
+            counts = torch.bincount(words, minlength=len(self.output.bias)) + 1
+            self.output.bias.data.copy_((counts / counts.sum()).log())
+
+    def forward(self, features: Tensor, captions: Captions) -> Guesses:
+        """From [pictures, cells, channels]. There is no padding.
 
         Captions are taken longest first, so that those still running are always the first rows.
         """
@@ -99,7 +119,17 @@ class Network(nn.Module):
         if not self.attends:
             states = torch.cat([states, means.index_select(0, pictures)], dim=1)
         merged = self.merge(self._drop(states)).relu()
-        return self.output(self._drop(merged)).log_softmax(dim=1), wanted
+        return self._guess(self._drop(merged), wanted)
+
+    def _guess(self, merged: Tensor, wanted: Tensor) -> Guesses:
+        """Scoring every word is most of a pooled decoder's work, so it trains on the batch's own and a sample."""
+        bias = self.output.bias
+        share = min(1, _RIVALS / len(bias)) if self.training and not self.attends else 1
+        stands_for = (torch.rand_like(bias) < share) / share if share < 1 else torch.ones_like(bias)
+        stands_for[wanted] = stands_for[-1] = 1
+        (words,) = stands_for.nonzero(as_tuple=True)
+        scores = nn.functional.linear(merged, self.output.weight[words], bias[words] + stands_for[words].log())
+        return Guesses(scores.log_softmax(dim=1), torch.searchsorted(words, wanted.contiguous()), stands_for[words])
 
     def _drop(self, x: Tensor) -> Tensor:
         """On a CPU, PyTorch's own dropout is slower at drawing its mask."""
@@ -111,7 +141,7 @@ class Network(nn.Module):
             self.norm.train(self.training and len(cells) > 1)  # One cell has no variance.
             features = self.norm(cells).view_as(features)
         # A channel is dropped in all of a picture's cells, since neighbours would stand in for each other.
-        return self.picture(features * self._drop(torch.ones_like(features[:, :1]))).relu()
+        return self.picture(features * self._drop(torch.full_like(features[:, :1], self._gain))).relu()
 
     def _attend(self, hidden: Tensor, keys: Tensor, values: Tensor, places: Tensor, most: int) -> Any:
         attention = self.score((keys + self.query(hidden)[:, None]).tanh_())[..., 0].softmax(dim=1)
@@ -121,8 +151,9 @@ class Network(nn.Module):
         return self.gate(hidden).sigmoid() * means
 
     def served(self) -> dict[str, Any]:
-        """The weights with the batch norm and the brevity folded in, and without the output for unknown words."""
+        """The weights with the gain, the batch norm and the brevity folded in, and no output for unknown words."""
         weights = {name: parameter.detach() for name, parameter in self.named_parameters()}
+        weights["picture.weight"] = weights["picture.weight"] * self._gain
         if self.norm:
             state = self.norm.state_dict()
             weights["picture.weight"] = weights["picture.weight"] / (state["running_var"] + self.norm.eps).sqrt()
