@@ -175,3 +175,9 @@ def test_the_public_datasets(data):
     assert {len(picture.captions) for picture in flickr} == {5}
     kaggle = read_dataset(data / "flickr8k" / "kaggle_captions_head.txt")
     assert kaggle == flickr[: len(kaggle)]
+
+
+def test_a_quoted_cell_of_too_many_lines_is_refused(write):
+    path = write("long.csv", 'image,caption\na.jpg,"' + "one, two\n" * 201 + '"\nb.jpg,A cat.\n')
+    with pytest.raises(UsageError, match="line 2: a quoted cell may have 200 lines"):
+        read_dataset(path)

@@ -42,7 +42,7 @@ def table_rows(path: Path, text: str) -> list[Row]:
     columns = find_columns(tuple(header))
     caption_is_last = header[-1] in columns.captions
     rows = []
-    for number, cells in _split_lines(lines, start, separator):
+    for number, cells in _split_lines(path, lines, start, separator):
         filled = [cell.strip() for cell in cells if cell.strip()]
         if not filled or filled == [name for name in header if name]:  # Joined files repeat their header.
             continue
@@ -89,7 +89,7 @@ def _find_header(path: Path, lines: list[str]) -> tuple[str, list[str], int]:
     top = [numbered for numbered, _ in zip(filled, range(_LINES_ABOVE_HEADER), strict=False)]
     for position, (index, line) in enumerate(top):
         for separator in _SEPARATORS:
-            header = [cell.strip() for cell in next(_split_lines([line], 0, separator))[1]]
+            header = [cell.strip() for cell in next(_split_lines(path, [line], 0, separator))[1]]
             columns = find_columns(tuple(header))
             if columns.captions and (columns.id or columns.file_name):
                 return separator, _distinct(header), index + 1
@@ -119,7 +119,7 @@ def _distinct(header: list[str]) -> list[str]:
     return names
 
 
-def _split_lines(lines: list[str], index: int, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _split_lines(path: Path, lines: list[str], index: int, separator: str) -> Iterator[tuple[int, list[str]]]:
     """Each row with its line number. A quote that does not follow CSV's rules is part of the caption."""
     while index < len(lines):
         cells, used = lines[index].split(separator), 1
@@ -131,6 +131,9 @@ def _split_lines(lines: list[str], index: int, separator: str) -> Iterator[tuple
                 # Two stray quotes would swallow the rows between them.
                 if not any(map(_HEADERLESS_ROW.match, lines[index + 1 : index + reader.line_num])):
                     cells, used = quoted, reader.line_num
+            is_unclosed = used == 1 and reader.line_num == _LINES_IN_A_CELL and _HEADERLESS_ROW.match(lines[index])
+            if is_unclosed and not any(map(_HEADERLESS_ROW.match, lines[index + 1 : index + _LINES_IN_A_CELL])):
+                raise UsageError(f"{path}: line {index + 1}: a quoted cell may have {_LINES_IN_A_CELL} lines at most")
         yield index + 1, cells
         index += used
 

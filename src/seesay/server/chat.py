@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import string
 from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
@@ -19,6 +20,7 @@ MODEL = "seesay"
 NOTICE = "Seesay can only describe pictures. It cannot answer questions or follow instructions. Description:"
 MOST_PICTURES = 16
 MOST_MESSAGES = 1000
+_NO_SPACES = str.maketrans("", "", string.whitespace)
 
 Form = Literal["text", "json", "schema"]
 
@@ -68,7 +70,7 @@ def _asked(conversation: Sequence[Said]) -> tuple[str, str, list[str]]:
 
 def _describe(encoded: str, name: str, captioner: Captioner) -> str:
     """A data URI's media type is passed over, as some clients label PNG as JPEG."""
-    letters = "".join(re.sub(r"(?i)^\s*data:[^,]*,", "", encoded).split()).rstrip("=")
+    letters = re.sub(r"(?i)^\s*data:[^,]*,", "", encoded).translate(_NO_SPACES).rstrip("=")
     try:
         data = base64.b64decode(letters + "=" * (-len(letters) % 4), validate=True)
     except ValueError:

@@ -12,7 +12,7 @@ from PIL import Image
 
 Levels = NDArray[np.float32]
 
-_FEWEST_PIXELS = 6
+_FEWEST_PIXELS, _MOST_PIXELS = 6, 2_000_000
 _DIRECTIONS = (0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (2, 1), (1, -2), (2, -1)
 
 
@@ -74,7 +74,7 @@ def _sharpness_by_direction(grey: Levels) -> list[float]:
 def _shrunk(pixels: Levels, side: int) -> Levels:
     height, width = pixels.shape[:2]
     area = min(width * height, 3 * min(width, height) ** 2)  # A long picture counts as several of ordinary shape.
-    scale = min(1, side / area**0.5)
+    scale = min(1, side / area**0.5, (_MOST_PIXELS / (width * height)) ** 0.5)
     size = max(1, round(width * scale)), max(1, round(height * scale))
     return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.float32)
 
