@@ -97,7 +97,7 @@ def main():
         report(arguments.data, arguments.results)
     else:
         fit = thresholds if arguments.job == "thresholds" else confidence
-        fit(arguments.data, Detr(hub.find_source(hub.DETECTOR)).labels)
+        fit(arguments.data, Detr(hub.find_source(hub.DETECTOR), int8=True).labels)
 
 
 if __name__ == "__main__":

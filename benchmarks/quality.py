@@ -27,7 +27,7 @@ def main():
     parser.add_argument("--split", choices=["val", "held"], default="val")
     arguments = parser.parse_args()
     photos = coco.load(arguments.data, arguments.split)
-    labels, vectors = Detr(hub.find_source(hub.DETECTOR)).labels, load_vectors(None)[0]
+    labels, vectors = Detr(hub.find_source(hub.DETECTOR), int8=True).labels, load_vectors(None)[0]
     print(f"| System | {' | '.join(METRICS.values())} |\n|{' --- |' * (len(METRICS) + 1)}")
     searched = {}
     for name, model_name, told, select in ROWS:

@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import get_args
 
 from seesay import Captioner, Options
-from seesay.files import cache_folder
+from seesay.files import cache_folder, stamp_of
 from seesay.folders import find_pictures
 from seesay.writers import TABLES, Format, Writing
 from seesay.writers.collection import write_captions
-from seesay.writers.ledger import open_ledger, settings_of, stamp_of
+from seesay.writers.ledger import open_ledger, settings_of
 from seesay.writers.txt import TextWriter
 from seesay.writers.xmp import XmpWriter
 
@@ -43,7 +43,7 @@ from seesay.triage import SIDE
 
 every, numbers, real = int(sys.argv.pop()), itertools.count(), Captioner.attempt
 def attempt(self, source):
-    if next(numbers) % every == 0:
+    if next(numbers) % every == 0 or not hasattr(self, "last"):
         self.last = real(self, source)
     read_picture(source, SIDE)
     return dataclasses.replace(copy.deepcopy(self.last), path=source)
@@ -69,7 +69,8 @@ def attempt(source):
     print(source, file=log)
     caption = f"Pixels {zlib.crc32(read_picture(source, 640).image.tobytes())}."
     return Caption(source, "photo", caption, caption)
-sys.modules["seesay.captioner"] = types.SimpleNamespace(Captioner=lambda _: types.SimpleNamespace(attempt=attempt))
+captioner = types.SimpleNamespace(attempt=attempt, prepare=lambda: None)
+sys.modules["seesay.captioner"] = types.SimpleNamespace(Captioner=lambda _: captioner)
 main()
 """
 # For each way of writing: about the seconds that a few pictures take, and enough pictures for each kill.

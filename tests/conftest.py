@@ -60,7 +60,7 @@ def labels():
     from seesay import hub
     from seesay.models.detr import Detr
 
-    return Detr(hub.find_source(hub.DETECTOR)).labels
+    return Detr(hub.find_source(hub.DETECTOR), int8=True).labels
 
 
 @pytest.fixture(scope="session")

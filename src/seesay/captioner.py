@@ -32,11 +32,11 @@ class Captioner:
         self._base, self._adapter = find_captioner(options.model)
         self._int8 = uses_int8(options.precision, self._device)
         vectors, vectors_name = load_vectors(options.vectors)
-        self._detector, detector = load_detector(options.detector, self._device, options.precision)
+        self._detector, detector = load_detector(options.detector, self._device, self._int8)
         self._chooser = Chooser(self._detector.labels, vectors, options)
         self._triage = Triage(RapidReader())
         self._model: CaptionModel | None = None
-        self._loading = threading.Lock()
+        self._loading, self._reading = threading.Lock(), threading.Lock()
         adapter = self._adapter and self._adapter.digest
         models = {"captioner": str(self._base), "adapter": adapter, "detector": detector, "vectors": vectors_name}
         precision = "int8" if self._int8 else "float32"
@@ -51,7 +51,8 @@ class Captioner:
     def caption(self, source: PictureSource, name: str | None = None) -> Caption:
         """Raises `PictureError` for a picture that cannot be read. `name` is what the result calls it."""
         began = time.perf_counter()
-        picture = read_picture(source, SIDE, name)
+        with self._reading:  # Decoding a huge picture takes more memory than all else.
+            picture = read_picture(source, SIDE, name)
         finding = self._triage.look(picture)
         if finding.kind == "photo":
             loading = time.perf_counter()

@@ -21,6 +21,15 @@ DRAFT = re.compile(r"\.seesay-[0-9a-f]{32}(\.[^.]*)?")
 READ_ONLY = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 
+def stamp_of(path: str | Path) -> str:
+    """Changes when the file does. Empty for one that is not there."""
+    try:
+        status = os.stat(path)  # noqa: PTH116  (Quicker.)
+    except OSError:
+        return ""
+    return f"{status.st_size}:{status.st_mtime_ns}"
+
+
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a path beside `target`, and rename it to `target` if the block ends well."""

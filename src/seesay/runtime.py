@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,15 @@ from seesay.files import cache_folder
 
 _CUDA = "CUDAExecutionProvider"
 _FATAL_ONLY = 4
+
+THREADS: ContextVar[int] = ContextVar("threads")
+"""How many threads each graph that is loaded in this context gets."""
+
+
+def allowed_threads() -> int:
+    """0 means all. The engine ignores this customary setting, by which Ray and job schedulers share out cores."""
+    threads = os.environ.get("OMP_NUM_THREADS", "")
+    return int(threads) if threads.isdecimal() else 0
 
 
 def pick_device(device: str) -> str:
@@ -33,9 +43,7 @@ class Graph:
     def __init__(self, path: Path, device: str = "cpu") -> None:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = _FATAL_ONLY
-        # The engine ignores this customary setting, by which Ray and job schedulers share out cores. 0 means all.
-        threads = os.environ.get("OMP_NUM_THREADS", "")
-        options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
+        options.intra_op_num_threads = THREADS.get(allowed_threads())
         # Several graphs take turns, and the idle threads of one must not spin on the cores that the next needs.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         # Input shapes vary from call to call, and a memory plan would be kept for each.

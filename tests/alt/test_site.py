@@ -137,7 +137,7 @@ def test_a_page_that_is_edited_meanwhile_does_not_stop_the_rest(root, monkeypatc
         first.write_text("Mine")
         return Caption("", "photo", "A cat.", "A cat.")
 
-    monkeypatch.setattr("seesay.Captioner", lambda options: SimpleNamespace(attempt=attempt))
+    monkeypatch.setattr("seesay.captioner.Captioner", lambda options: SimpleNamespace(attempt=attempt))
     with pytest.raises(typer.Exit):
         alt([root], write=True)
     assert (first.read_text(), second.read_text()) == ("Mine", "![A cat.](img/a.png)")

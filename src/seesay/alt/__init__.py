@@ -2,7 +2,8 @@
 
 import io
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +15,7 @@ from seesay.alt.site import NotOpened
 if TYPE_CHECKING:
     from seesay.types import Caption, Failure
 
-__all__ = ["Describer", "Gap", "Page", "Proposal", "completed", "diff", "find_pages"]
+__all__ = ["Describer", "Gap", "Page", "Proposal", "completed", "diff", "files_shown", "find_pages"]
 
 _CONTEXT = 3
 
@@ -63,6 +64,15 @@ class Describer:
         if text == result.caption and result.kind != "photo":
             return Proposal(text, "its alt text names only the kind of picture, so add what it tells the reader")
         return Proposal(text, is_label=text == label_of(result))
+
+
+def files_shown(pages: Iterable[Page]) -> Iterator[Path]:
+    """The picture files of the pages' gaps, in order."""
+    for page in pages:
+        for gap in page.gaps:
+            with suppress(NotOpened):
+                if isinstance(picture := page.picture(gap), Path):
+                    yield picture
 
 
 def completed(page: Page, proposals: dict[Gap, Proposal]) -> str:

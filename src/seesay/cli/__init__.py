@@ -40,5 +40,8 @@ def _prepare_streams() -> None:
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # It was closed, and the next file to be opened would take its place.
             setattr(sys, name, open(os.devnull, mode, errors="replace"))  # noqa: PTH123, SIM115
+    # Reading a TIFF shuts off descriptor 2 for a moment, in which another thread may have something to say.
+    if (first := sys.__stderr__) and first is sys.stderr:
+        sys.stderr = os.fdopen(os.dup(2), "w", 1, first.encoding, first.errors)
     if isinstance(sys.stdout, io.TextIOWrapper):  # File names and read writing may hold what the terminal lacks.
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)

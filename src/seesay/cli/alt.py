@@ -3,7 +3,6 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,6 +14,7 @@ from seesay.options import Options
 
 if TYPE_CHECKING:
     from seesay.alt import Gap, Page
+    from seesay.lanes import Lanes
 
 
 def alt(
@@ -30,6 +30,7 @@ def alt(
     """Propose missing alt text in HTML and Markdown, as a diff."""
     from seesay.alt import find_pages
     from seesay.datasets.text import counted
+    from seesay.lanes import Lanes
 
     if write and check:
         raise UsageError("--check changes nothing. Pass either --check or --write.")
@@ -51,7 +52,8 @@ def alt(
             shared.show(line)
         has_failed = bool(pages)
     else:
-        counts = _fill(pages, options, include_text, write)
+        with Lanes(options) as lanes:
+            counts = _fill(pages, lanes, include_text, write)
         done = f"{counts['filled']:,} {'written' if write else 'proposed'}"
         summary += f": {done}, {counts['left']:,} left for you, {counts['failed']:,} failed" if pages else ""
         has_failed = bool(counts["failed"])
@@ -60,15 +62,14 @@ def alt(
         raise Exit(PictureError.exit_code)
 
 
-def _fill(pages: list["Page"], options: Options, include_text: bool, write: bool) -> Counter[str]:
-    import seesay
-    from seesay.alt import Describer, completed, diff
+def _fill(pages: list["Page"], lanes: "Lanes", include_text: bool, write: bool) -> Counter[str]:
+    from seesay.alt import Describer, completed, diff, files_shown
     from seesay.progress import progress
 
     for page in pages if write else ():
         page.check_writable()
-    captioner = cache(lambda: seesay.Captioner(options))
-    describer = Describer(lambda picture: captioner().attempt(picture), include_text)
+    lanes.expect(files_shown(pages))
+    describer = Describer(lanes.attempt, include_text)
     counts: Counter[str] = Counter()
     proposals = {}
     gaps = [(page, gap) for page in pages for gap in page.gaps]

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,7 +16,6 @@ from seesay.options import Options
 from seesay.writers import Format, Writing, XmpName
 
 if TYPE_CHECKING:
-    from seesay.pictures import PictureSource
     from seesay.writers.outcomes import Outcome
 
 STDIN = "-"
@@ -109,7 +108,7 @@ def caption(
         raise Exit(PictureError.exit_code)
 
 
-def source_of(path: str) -> "PictureSource":
+def source_of(path: str) -> str | bytes:
     return sys.stdin.buffer.read() if path == STDIN else path
 
 
@@ -137,9 +136,9 @@ def _with_error_spoken(outcomes: Iterable["Outcome"]) -> Iterator["Outcome"]:
 
 
 def _described(paths: list[str], clipboard: bool, options: Options) -> Iterator["Outcome"]:
-    from seesay.captioner import Captioner
     from seesay.clipboard import NAME, copied_pictures
     from seesay.folders import find_names
+    from seesay.lanes import Lanes
     from seesay.progress import progress
     from seesay.writers.outcomes import Outcome
 
@@ -147,12 +146,13 @@ def _described(paths: list[str], clipboard: bool, options: Options) -> Iterator[
     found = [item for path in paths for item in ([path] if path == STDIN else find_names([path]))]
     if not found and not clipboard:
         raise UsageError(f"{', '.join(paths)}: no pictures there")
-    captioner = Captioner(options)
-    for copied in copies:
-        yield Outcome.of(captioner.attempt(copied, str(copied) if isinstance(copied, Path) else NAME))
-    # On a terminal, the results themselves show the progress.
-    for item in found if len(found) < 2 or sys.stdout.isatty() else progress(found, "Describing"):
-        if isinstance(item, PictureError):
-            yield Outcome(item.name, "failed", item.cause)
-        else:
-            yield Outcome.of(captioner.attempt(source_of(item) if STDIN in paths else item, item))
+    with Lanes(options) as lanes:
+        lanes.expect([item for item in found if isinstance(item, str) and item != STDIN])
+        for copied in copies:
+            yield Outcome.of(replace(lanes.attempt(copied), path=str(copied) if isinstance(copied, Path) else NAME))
+        # On a terminal, the results themselves show the progress.
+        for item in found if len(found) < 2 or sys.stdout.isatty() else progress(found, "Describing"):
+            if isinstance(item, PictureError):
+                yield Outcome(item.name, "failed", item.cause)
+            else:
+                yield Outcome.of(replace(lanes.attempt(source_of(item) if STDIN in paths else item), path=item))

@@ -10,7 +10,6 @@ from seesay.models.lstm.folder import is_lstm
 from seesay.models.smolvlm import SmolVlm
 from seesay.models.smolvlm.adapter import MANIFEST, Adapter, read_adapter
 from seesay.models.vectors import EncoderVectors, FileVectors
-from seesay.runtime import uses_int8
 from seesay.types import CaptionModel, Detector, WordVectors
 
 OUR_ADAPTER = Path(__file__).parents[1] / "adapter"
@@ -45,7 +44,7 @@ def load_captioner(source: hub.Source, adapter: Adapter | None, int8: bool, devi
     return Pretrained(source, device)
 
 
-def load_detector(name: str | None, device: str, precision: str = "auto") -> tuple[Detector, str]:
+def load_detector(name: str | None, device: str, int8: bool = False) -> tuple[Detector, str]:
     """With its name and revision."""
     if name and name.startswith("fasterrcnn") and not Path(name).is_dir():
         from seesay.models.faster_rcnn import FasterRcnn
@@ -53,7 +52,7 @@ def load_detector(name: str | None, device: str, precision: str = "auto") -> tup
         detector = FasterRcnn(name, device)
         return detector, detector.name
     source = hub.find_source(name or hub.DETECTOR)
-    return Detr(source, device, uses_int8(precision, device)), str(source)
+    return Detr(source, device, int8), str(source)
 
 
 def load_vectors(name: str | None) -> tuple[WordVectors, str]:

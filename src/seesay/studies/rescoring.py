@@ -13,6 +13,7 @@ from seesay.models.loading import load_detector, load_vectors
 from seesay.options import Options
 from seesay.pictures import read_picture
 from seesay.reports.comparison import Column
+from seesay.runtime import uses_int8
 from seesay.studies.bench import Bench
 from seesay.studies.tables import METRIC_TITLES, as_text, cell, cells, contrast, table
 from seesay.training.lstm.recipes import Recipe
@@ -45,7 +46,7 @@ def rescoring_study(bench: Bench, recipe: Recipe, word2vec: Path, detector_name:
     from seesay.training.lstm.encoders import FeatureStore, read_features
 
     vectors, _ = load_vectors(str(word2vec))
-    detector, detector_name = load_detector(detector_name, bench.engine)
+    detector, detector_name = load_detector(detector_name, bench.engine, uses_int8("auto", bench.engine))
     validation, test = bench.splits.validation, bench.splits.test
     store = FeatureStore(recipe, bench.device)
     look_at(test, store.add)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from seesay.errors import PictureError, UsageError
 from seesay.folders import find_names
+from seesay.lanes import Lanes
 from seesay.options import Options
 from seesay.writers import Writing
 from seesay.writers.describing import Describer
@@ -37,10 +38,10 @@ def write_captions(
         raise UsageError(f"{', '.join(named)}: no pictures there")
     first = table or Path(named[0])
     home = first if os.path.isdir(first) else first.parent  # noqa: PTH112  (Path raises where permission is lacking.)
-    with open_ledger(settings_of(options), writing.include_text, home) as ledger:
+    with open_ledger(settings_of(options), writing.include_text, home) as ledger, Lanes(captioner) as lanes:
         pictures = [item for item in found if isinstance(item, str)]
         if len(named) > 1:  # One may lie within another.
             pictures = list({ledger.key(picture): picture for picture in pictures}.values())
         job = Table(table, writing, pictures, ledger) if table else Sidecars(writing, pictures, ledger)
         yield from (Outcome(item.name, "failed", item.cause) for item in found if isinstance(item, PictureError))
-        yield from job.run(Describer(captioner, ledger))
+        yield from job.run(Describer(lanes, ledger))

@@ -1,22 +1,18 @@
 """Sends a picture through the models, unless the ledger has its result."""
 
-from typing import TYPE_CHECKING
-
 from seesay.errors import PictureError
-from seesay.options import Options
+from seesay.lanes import Lanes
 from seesay.pictures import PASSING_CAUSES, read_picture
 from seesay.types import Caption, Failure
 from seesay.writers.ledger import Known, Ledger
 from seesay.writers.outcomes import DONE_BEFORE, NO_CAPTION, Outcome
 from seesay.writers.wording import without_writing
 
-if TYPE_CHECKING:
-    from seesay.captioner import Captioner
-
 
 class Describer:
-    def __init__(self, captioner: "Captioner | Options", ledger: Ledger) -> None:
-        self._captioner, self._ledger = captioner, ledger
+    def __init__(self, lanes: Lanes, ledger: Ledger) -> None:
+        self._lanes, self._ledger = lanes, ledger
+        self.expect = lanes.expect
 
     def recall(self, picture: str, key: bytes, stamp: str) -> Outcome | None:
         known = self._ledger.known(key, stamp)
@@ -33,15 +29,12 @@ class Describer:
         return _outcome(picture, self._ledger.remember(key, stamp, result.to_dict(), has_writing), result)
 
     def _attempt(self, picture: str) -> Caption | Failure:
-        if isinstance(self._captioner, Options):
+        if not self._lanes.is_loaded:
             try:  # A broken link is tried in every run, and is no reason to load the models.
                 read_picture(picture, 64)
             except PictureError as error:
                 return Failure(error.name, error.cause)
-            from seesay.captioner import Captioner
-
-            self._captioner = Captioner(self._captioner)
-        return self._captioner.attempt(picture)
+        return self._lanes.attempt(picture)
 
 
 def _outcome(picture: str, known: Known, result: Caption | None) -> Outcome:

@@ -1,7 +1,7 @@
 """What earlier runs found and wrote, in the user's cache. Losing it costs time, and never a person's words."""
 
 # Path objects would take most of a rerun's time.
-# ruff: noqa: PTH112, PTH116, PTH118, PTH208
+# ruff: noqa: PTH112, PTH118, PTH208
 
 import hashlib
 import json
@@ -19,7 +19,7 @@ from typing import Any, Literal, NamedTuple
 from filelock import FileLock
 
 from seesay.errors import SetupError
-from seesay.files import DRAFT, OWN_FOLDER, READ_ONLY, cache_folder, check_folder
+from seesay.files import DRAFT, OWN_FOLDER, READ_ONLY, cache_folder, check_folder, stamp_of
 from seesay.options import Options
 
 Author = Literal["nobody", "seesay", "person"]
@@ -54,15 +54,6 @@ class Place(NamedTuple):
     author: Author
     recipe: str = ""
     """The settings and options that Seesay's text was written with, where that is known."""
-
-
-def stamp_of(path: str) -> str:
-    """Changes when the file does. Empty for one that is not there."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return ""
-    return f"{status.st_size}:{status.st_mtime_ns}"
 
 
 def digest_of(*parts: object) -> str:

@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from seesay.errors import SetupError
-from seesay.files import READ_ONLY, check_folder, unwritable
+from seesay.files import READ_ONLY, check_folder, stamp_of, unwritable
 from seesay.progress import progress
 from seesay.writers import Writing
 from seesay.writers.describing import Describer
-from seesay.writers.ledger import Author, Ledger, Place, digest_of, stamp_of
+from seesay.writers.ledger import Author, Ledger, Place, digest_of
 from seesay.writers.outcomes import DONE_BEFORE, DONE_OTHERWISE, KEPT, NO_CAPTION, Obstacle, Outcome
 from seesay.writers.places import Writer, as_disk_sees, check_unlocked, namesakes
 from seesay.writers.txt import TextWriter
@@ -54,7 +54,7 @@ class Sidecars:
     def run(self, describer: Describer) -> Iterator[Outcome]:
         for folder in self._folders:
             self._ledger.clear_drafts(folder)
-        for task, _ in zip(self._tasks(), progress(self._pictures, "Describing"), strict=True):
+        for task, _ in zip(self._tasks(describer), progress(self._pictures, "Describing"), strict=True):
             try:
                 outcome = self._clash(task) or self._left_alone(task, task.unchanged, describer)
                 if not outcome:
@@ -64,11 +64,20 @@ class Sidecars:
                 outcome = Outcome(task.picture, "failed", *obstacle.args)
             yield outcome
 
-    def _tasks(self) -> Iterator[_Task]:
+    def _tasks(self, describer: Describer) -> Iterator[_Task]:
         waiting = map(self._task, self._pictures)
         while tasks := list(islice(waiting, _READ_AHEAD)):
             self._writer.read_ahead([task.picture for task in tasks if not task.unchanged])
+            describer.expect(task.picture for task in tasks if self._needs_models(task, describer))
             yield from tasks
+
+    def _needs_models(self, task: _Task, describer: Describer) -> bool:
+        """A forecast, so that the picture can be begun early. `_settle` decides."""
+        with suppress(Obstacle, OSError):
+            if not self._ledger.known(task.key, task.stamp) and not self._clash(task):
+                place = task.unchanged or Place(task.stamp, task.stamps, self._author(task))
+                return not self._left_alone(task, place, describer)
+        return False
 
     def _task(self, picture: str) -> _Task:
         key, files = self._ledger.key(picture), self._writer.files(picture)

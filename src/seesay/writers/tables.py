@@ -12,12 +12,12 @@ from typing import IO, NamedTuple
 
 from seesay.datasets.tables import FORMULA, kept_as_text
 from seesay.errors import SetupError, UsageError
-from seesay.files import check_destination, replacing, unwritable
+from seesay.files import check_destination, replacing, stamp_of, unwritable
 from seesay.progress import progress
 from seesay.writers import TABLES, Writing
 from seesay.writers.describing import Describer
 from seesay.writers.gallery import Gallery
-from seesay.writers.ledger import Ledger, stamp_of
+from seesay.writers.ledger import Ledger
 from seesay.writers.outcomes import Obstacle, Outcome
 from seesay.writers.places import check_unlocked
 from seesay.writers.wording import Record, for_training, one_line
@@ -58,6 +58,7 @@ class Table:
                     raise UsageError(f"{self.target}: Hugging Face reads only the pictures under it, not {picture}")
 
     def run(self, describer: Describer) -> Iterator[Outcome]:
+        describer.expect(picture for picture, _, key in self._entries if not self._ledger.known(key, stamp_of(picture)))
         for picture, name, key in progress(self._entries, "Describing"):
             stamp = stamp_of(picture)
             if not (outcome := describer.recall(picture, key, stamp)):

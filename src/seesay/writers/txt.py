@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from seesay.errors import UsageError
-from seesay.files import replacing
+from seesay.files import replacing, stamp_of
 from seesay.pictures.formats import SUFFIX
 from seesay.pictures.raw import is_named_raw
 from seesay.writers import Writing
-from seesay.writers.ledger import Author, Ledger, digest_of, stamp_of
+from seesay.writers.ledger import Author, Ledger, digest_of
 from seesay.writers.outcomes import Obstacle
 from seesay.writers.places import sidecar, size_of
 from seesay.writers.wording import Record, for_training, one_line

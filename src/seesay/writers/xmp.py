@@ -13,11 +13,11 @@ from contextlib import suppress
 from pathlib import Path
 from xml.parsers import expat
 
-from seesay.files import replacing
+from seesay.files import replacing, stamp_of
 from seesay.pictures.raw import is_named_raw
 from seesay.writers import Writing
 from seesay.writers.exiftool import Tags, copied_to_xmp, fault_of, read_tags, with_tags
-from seesay.writers.ledger import Author, digest_of, stamp_of
+from seesay.writers.ledger import Author, digest_of
 from seesay.writers.outcomes import Obstacle
 from seesay.writers.places import sidecar, size_of
 from seesay.writers.wording import Record, one_line, shortened
