@@ -54,7 +54,7 @@ class Network(nn.Module):
         self.attends = recipe.decoder == "attention"
         self._dropout, self._brevity = recipe.dropout, recipe.brevity
         # With no gate before it, a picture at full strength drowns the words and saturates the LSTM.
-        self._gain = 1.0 if self.attends else _POOLED_GAIN
+        self.gain = 1.0 if self.attends else _POOLED_GAIN
         self.norm = nn.BatchNorm1d(channels, eps=1e-3, affine=False) if recipe.batch_norm else None
         self.picture = nn.Linear(channels, dense)
         self.opening = nn.Linear(dense, 2 * hidden)
@@ -141,7 +141,7 @@ class Network(nn.Module):
             self.norm.train(self.training and len(cells) > 1)  # One cell has no variance.
             features = self.norm(cells).view_as(features)
         # A channel is dropped in all of a picture's cells, since neighbours would stand in for each other.
-        return self.picture(features * self._drop(torch.full_like(features[:, :1], self._gain))).relu()
+        return self.picture(features * self._drop(torch.full_like(features[:, :1], self.gain))).relu()
 
     def _attend(self, hidden: Tensor, keys: Tensor, values: Tensor, places: Tensor, most: int) -> Any:
         attention = self.score((keys + self.query(hidden)[:, None]).tanh_())[..., 0].softmax(dim=1)
@@ -153,7 +153,7 @@ class Network(nn.Module):
     def served(self) -> dict[str, Any]:
         """The weights with the gain, the batch norm and the brevity folded in, and no output for unknown words."""
         weights = {name: parameter.detach() for name, parameter in self.named_parameters()}
-        weights["picture.weight"] = weights["picture.weight"] * self._gain
+        weights["picture.weight"] = weights["picture.weight"] * self.gain
         if self.norm:
             state = self.norm.state_dict()
             weights["picture.weight"] = weights["picture.weight"] / (state["running_var"] + self.norm.eps).sqrt()
