@@ -57,6 +57,11 @@ class Graph:
         if providers[0] not in self._session.get_providers():
             raise SetupError("CUDA did not start. Check the driver and the CUDA libraries, or pass --device cpu.")
 
+    @property
+    def notes(self) -> Mapping[str, str]:
+        """What the graph's makers wrote into its file."""
+        return dict(self._session.get_modelmeta().custom_metadata_map)
+
     def __call__(self, inputs: Mapping[str, Any]) -> list[Any]:
         outputs: list[Any] = self._session.run(None, inputs)
         return outputs

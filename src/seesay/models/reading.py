@@ -6,7 +6,7 @@ finds missing, and it hides the chance of each character, by which other scripts
 
 import threading
 from collections.abc import Sequence
-from functools import cache
+from functools import cached_property
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 from typing import Any
@@ -66,37 +66,32 @@ class RapidReader:
         # CTC: a run of steps with the same choice is one character, and choice 0 is none.
         starts = np.flatnonzero(np.diff(best, prepend=-1))
         runs = zip(best[starts], np.maximum.reduceat(steps.max(axis=1), starts), strict=True)
-        read = [(_characters()[index], float(chance)) for index, chance in runs if index]
+        read = [(self._characters[index], float(chance)) for index, chance in runs if index]
         text = " ".join("".join(character for character, _ in read).split())
         return Line(box, text, tuple(chance for character, chance in read if not character.isspace()))
 
-    def _run(self, model: str, pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
+    @cached_property
+    def _characters(self) -> list[str]:
+        """What each of the recogniser's choices stands for."""
+        return ["", *self._graph(_RECOGNISER).notes["character"].splitlines(), " "]
+
+    def _graph(self, model: str) -> Graph:
         with self._loading:
             if model not in self._graphs:
                 self._graphs[model] = _load(model)
+            return self._graphs[model]
+
+    def _run(self, model: str, pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
         blue_first = pixels.transpose(2, 0, 1)[None, ::-1].astype(np.float32, order="C") / 127.5 - 1
-        output: NDArray[np.float32] = self._graphs[model]({"x": blue_first})[0][0]
+        output: NDArray[np.float32] = self._graph(model)({"x": blue_first})[0][0]
         return output
-
-
-def _path_of(model: str) -> Path:
-    return Path(str(distribution("rapidocr").locate_file(f"rapidocr/models/{model}")))
 
 
 def _load(model: str) -> Graph:
     try:
-        return Graph(_path_of(model))
+        return Graph(Path(str(distribution("rapidocr").locate_file(f"rapidocr/models/{model}"))))
     except (SetupError, PackageNotFoundError) as error:
         raise SetupError(f"{model}: missing or damaged. Reinstall Seesay and its rapidocr package.") from error
-
-
-@cache
-def _characters() -> list[str]:
-    """What each of the recogniser's choices stands for."""
-    import onnx
-
-    notes = {note.key: note.value for note in onnx.load(_path_of(_RECOGNISER)).metadata_props}
-    return ["", *notes["character"].splitlines(), " "]
 
 
 def _box_around(outline: NDArray[Any], chances: NDArray[np.float32]) -> Box | None:
