@@ -14,7 +14,7 @@ from statistics import mean
 
 import httpx
 import torch
-from PIL import Image
+from measuring import from_cold, grainy
 from server import served
 
 from seesay import Captioner, hub
@@ -24,15 +24,6 @@ PEER = Path(__file__).with_name("peer.py")
 BATCHES = (4, 8)
 WARM_PHOTOS = 8
 BATCH_GAIN = 1.5  # More than a batch has saved any peer, so one this far behind is not timed in batches.
-# Run in a small process of its own, since a child's peak memory starts from its parent's.
-MEASURE = """
-import os, resource, subprocess, sys, time
-began = time.perf_counter()
-os.environ["HF_HUB_OFFLINE"] = "1"
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-print(time.perf_counter() - began, peak / 1e6)
-"""
 
 
 def seconds(function, *arguments):
@@ -44,12 +35,6 @@ def seconds(function, *arguments):
 def in_turn(systems, inputs):
     """Each system's mean seconds. The first input only warms them up."""
     return [mean(times[1:]) for times in zip(*([seconds(one, x) for one in systems] for x in inputs), strict=True)]
-
-
-def from_cold(*command):
-    """A new process's seconds, and its peak memory in MB."""
-    done = subprocess.run([sys.executable, "-c", MEASURE, *map(str, command)], check=True, stdout=subprocess.PIPE)
-    return tuple(map(float, done.stdout.split()))
 
 
 def faster_precision():
@@ -64,10 +49,7 @@ def faster_precision():
 
 def at_two_sizes(path, folder):
     """The photo as a 640-pixel JPEG, and as one of 12 megapixels with a sensor's grain."""
-    with Image.open(path) as image:
-        scale = (12e6 / (image.width * image.height)) ** 0.5
-        large = image.convert("RGB").resize((round(image.width * scale), round(image.height * scale)))
-    large = Image.blend(large, Image.effect_noise(large.size, 64).convert("RGB"), 0.06)
+    large = grainy(path, 12e6)
     large.save(folder / f"large-{path.stem}.jpg", quality=92)
     large.thumbnail((640, 640))
     large.save(folder / f"small-{path.stem}.jpg", quality=92)
