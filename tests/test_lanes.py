@@ -3,6 +3,7 @@
 import json
 import shutil
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from PIL import Image
 
 from seesay import Caption, Options
 from seesay.lanes import Lanes
-from seesay.runtime import THREADS
+from seesay.runtime import SHARE
 from seesay.writers import Writing
 from seesay.writers.collection import write_captions
 
@@ -30,7 +31,7 @@ def seen(monkeypatch, tmp_path):
         def attempt(self, source):
             with Image.open(source) as image:
                 said = f"{Path(source).stem} is {image.width} wide."
-            seen.append((Path(source).name, THREADS.get(4)))
+            seen.append((Path(source).name, SHARE.get().threads if SHARE.get() else 4))
             return Caption(str(source), "photo", said, said)
 
     monkeypatch.setenv("OMP_NUM_THREADS", "4")
@@ -90,6 +91,34 @@ def test_a_writing_run_begins_only_the_pictures_that_need_it(seen, pictures, for
     assert all(one.result.caption == f"{Path(one.path).stem} is 9 wide." for one in outcomes if one.result)
     assert len(seen) == len(set(seen)) == needed
     assert {threads for _, threads in seen} == {1}
+
+
+def test_a_run_that_resumes_near_the_end_of_a_batch_still_has_lanes(seen, pictures, monkeypatch):
+    monkeypatch.setattr("seesay.writers.sidecars._READ_AHEAD", 12)
+    list(write_captions(pictures[:10], Writing("txt")))
+    seen.clear()
+    list(write_captions(pictures, Writing("txt")))
+    assert sorted(seen) == [(path.name, 1) for path in pictures[10:]]
+
+
+def test_a_name_given_twice_costs_one_more_description(seen, pictures):
+    names = [*pictures[:10], pictures[0], *pictures[10:]]
+    with Lanes(Options()) as lanes:
+        lanes.expect(names)
+        assert [lanes.attempt(name).path for name in names] == list(map(str, names))
+    assert len(seen) == len(names)
+
+
+def test_leaving_stops_the_pictures_that_are_in_the_models(photos, blank, tmp_path, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    cats = [shutil.copy(photos / "chelsea.png", tmp_path / f"{number}.png") for number in range(8)]
+    with Lanes(Options()) as lanes:
+        lanes.expect([blank, *cats])
+        assert lanes.attempt(blank).kind == "blank"
+        _, cat = lanes._begun[cats[0]]
+        while not cat.running() and not cat.done():
+            time.sleep(0.001)
+    assert "terminate" in str(cat.exception())
 
 
 def test_a_picture_gets_the_same_record_among_others_as_alone(run, captioner, photos, tmp_path):

@@ -36,7 +36,7 @@ class Captioner:
         self._chooser = Chooser(self._detector.labels, vectors, options)
         self._triage = Triage(RapidReader())
         self._model: CaptionModel | None = None
-        self._loading, self._reading = threading.Lock(), threading.Lock()
+        self._loading = threading.Lock()
         adapter = self._adapter and self._adapter.digest
         models = {"captioner": str(self._base), "adapter": adapter, "detector": detector, "vectors": vectors_name}
         precision = "int8" if self._int8 else "float32"
@@ -51,8 +51,7 @@ class Captioner:
     def caption(self, source: PictureSource, name: str | None = None) -> Caption:
         """Raises `PictureError` for a picture that cannot be read. `name` is what the result calls it."""
         began = time.perf_counter()
-        with self._reading:  # Decoding a huge picture takes more memory than all else.
-            picture = read_picture(source, SIDE, name)
+        picture = read_picture(source, SIDE, name)
         finding = self._triage.look(picture)
         if finding.kind == "photo":
             loading = time.perf_counter()

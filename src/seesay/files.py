@@ -18,6 +18,7 @@ OWN_FOLDER = ".seesay"
 """Holds whatever Seesay has to keep among a user's files."""
 DRAFT = re.compile(r"\.seesay-[0-9a-f]{32}(\.[^.]*)?")
 """The name of a file that is being written, or that a killed run left behind."""
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 READ_ONLY = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 

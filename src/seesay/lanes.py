@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from contextvars import copy_context
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -28,7 +29,7 @@ class Lanes:
     def __init__(self, captioner: "Captioner | Options") -> None:
         self._captioner = captioner
         self._pool: ThreadPoolExecutor | None = None
-        self._ahead = 0
+        self._ahead, self._ending = 0, ExitStack()
         self._expected: Iterable[str | Path] = ()
         self._order: list[str | Path] = []
         self._places: dict[str | Path, int] = {}
@@ -38,8 +39,7 @@ class Lanes:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+        self._ending.close()
 
     @property
     def is_loaded(self) -> bool:
@@ -56,7 +56,7 @@ class Lanes:
         if isinstance(self._captioner, Options):
             self._captioner = self._load(self._captioner)
         attempt = self._captioner.attempt
-        if not self._pool or not isinstance(source, str | Path) or (place := self._places.get(source)) is None:
+        if not self._pool or not isinstance(source, str | Path) or (place := self._places.pop(source, None)) is None:
             return attempt(source)
         self._begun = {
             picture: self._begun.get(picture) or (stamp_of(picture), self._pool.submit(attempt, picture))
@@ -71,14 +71,15 @@ class Lanes:
         lanes = min(_cores(), _MOST_LANES)
         if lanes == 1 or len(self._order) < _FEWEST_PICTURES or not _runs_in_lanes(options):
             return Captioner(options)
-        from seesay.runtime import THREADS
+        from seesay.runtime import SHARE, Share
 
-        context, threads = copy_context(), _cores() // lanes
-        context.run(THREADS.set, threads)
+        context, share = copy_context(), Share(_cores() // lanes)
+        context.run(SHARE.set, share)
         captioner = context.run(Captioner, options)
         context.run(captioner.prepare)  # Here, since Ctrl-C could not stop a download in a lane.
-        self._pool = ThreadPoolExecutor(lanes, initializer=THREADS.set, initargs=(threads,))
-        self._ahead = 2 * lanes
+        self._pool, self._ahead = ThreadPoolExecutor(lanes, initializer=SHARE.set, initargs=(share,)), 2 * lanes
+        self._ending.callback(self._pool.shutdown, cancel_futures=True)
+        self._ending.callback(share.stop)
         return captioner
 
 

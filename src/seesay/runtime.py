@@ -14,8 +14,19 @@ from seesay.files import cache_folder
 _CUDA = "CUDAExecutionProvider"
 _FATAL_ONLY = 4
 
-THREADS: ContextVar[int] = ContextVar("threads")
-"""How many threads each graph that is loaded in this context gets."""
+
+class Share:
+    """So many threads for each graph that is loaded under it, and a way to stop the graphs that run under it."""
+
+    def __init__(self, threads: int) -> None:
+        self.threads, self.running = threads, onnxruntime.RunOptions()
+        self.running.log_severity_level = _FATAL_ONLY
+
+    def stop(self) -> None:
+        self.running.terminate = True
+
+
+SHARE: ContextVar[Share | None] = ContextVar("share", default=None)
 
 
 def allowed_threads() -> int:
@@ -43,7 +54,7 @@ class Graph:
     def __init__(self, path: Path, device: str = "cpu") -> None:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = _FATAL_ONLY
-        options.intra_op_num_threads = THREADS.get(allowed_threads())
+        options.intra_op_num_threads = share.threads if (share := SHARE.get()) else allowed_threads()
         # Several graphs take turns, and the idle threads of one must not spin on the cores that the next needs.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         # Input shapes vary from call to call, and a memory plan would be kept for each.
@@ -63,5 +74,6 @@ class Graph:
         return dict(self._session.get_modelmeta().custom_metadata_map)
 
     def __call__(self, inputs: Mapping[str, Any]) -> list[Any]:
-        outputs: list[Any] = self._session.run(None, inputs)
+        share = SHARE.get()
+        outputs: list[Any] = self._session.run(None, inputs, share and share.running)
         return outputs

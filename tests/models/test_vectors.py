@@ -1,4 +1,5 @@
 import gzip
+import random
 
 import numpy as np
 import pytest
@@ -54,6 +55,20 @@ def test_a_bad_file_is_named(tmp_path, content):
     (tmp_path / "bad.bin").write_bytes(content)
     with pytest.raises(UsageError, match=r"bad\.bin: cannot be read"):
         load_vectors(str(tmp_path / "bad.bin"))
+
+
+def test_a_mangled_file_is_read_or_named(tmp_path):
+    chance = random.Random(0)
+    for number in range(120):
+        content = bytearray(chance.choice([GLOVE, BINARY, b"5 3\n" + GLOVE, gzip.compress(GLOVE, mtime=0)]))
+        path = tmp_path / f"{number}.bin{'.gz' * content.startswith(bytes([31]))}"
+        at = chance.randrange(len(content))
+        content[at : at + chance.randrange(4)] = chance.choice([b"", b" ", b"\n", b"-", b"9", chance.randbytes(2)])
+        path.write_bytes(content)
+        try:
+            assert np.isfinite(load_vectors(str(path))[0].table(["dog", "hot dog"])).all()
+        except UsageError as error:
+            assert path.name in str(error)
 
 
 def test_a_missing_file_is_not_looked_for_on_the_hub():

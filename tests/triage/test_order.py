@@ -1,9 +1,7 @@
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seesay.triage.finding import _spoken
 from seesay.triage.order import in_reading_order
 from seesay.triage.writing import Line
 
@@ -36,16 +34,3 @@ def test_a_receipt_is_read_across():
 def test_every_line_is_read_once(spots):
     places = [(x, y, f"w{number}") for number, (x, y) in enumerate(spots)]
     assert sorted(in_reading_order(laid_out(places)).split()) == sorted(text for _, _, text in places)
-
-
-@pytest.mark.parametrize(
-    ("rows", "said"),
-    [
-        ("Software Update|The update could not be installed.", "Software Update. The update could not be installed."),
-        ("Your parcel was sent to our office in|London today.", "Your parcel was sent to our office in London today."),
-        ("NO|PARKING", "NO PARKING"),
-        ("Dear Sam,|Your parcel arrives on Tuesday.", "Dear Sam, Your parcel arrives on Tuesday."),
-    ],
-)
-def test_a_heading_is_spoken_apart_and_a_wrapped_sentence_whole(rows, said):
-    assert _spoken(rows.replace("|", "\n")) == said

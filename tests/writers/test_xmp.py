@@ -173,6 +173,12 @@ def test_a_damaged_sidecar_is_left_alone(album, add, write):
     assert {name: (album / name).read_text("latin-1") for name in damaged} == damaged
 
 
+def test_a_sidecar_may_end_in_a_zero(album, add, write):
+    add("a.jpg")
+    (album / "a.jpg.xmp").write_text(EDITED.format("") + "\0")
+    assert write("xmp", overwrite=True) == {"a.jpg": "described"}
+
+
 def test_damaged_xmp_in_a_picture_is_not_written_over(album, write):
     Image.new("RGB", (32, 24), "teal").save(picture := album / "a.jpg", xmp=TWO_FAULTS.encode())
     before = picture.read_bytes()

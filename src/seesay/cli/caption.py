@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, suppress
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -77,28 +77,29 @@ def caption(
     is_alone = len(paths) + clipboard == 1 and not has_folder
     tally, spoken = Tally(), []
     outcomes = write_captions(paths, writing, options) if writing else _described(paths, clipboard, options)
-    for outcome in _with_error_spoken(outcomes) if speak else outcomes:
-        tally.add(outcome)
-        if outcome.status == "failed":
-            said = str(outcome)
-            if as_json:
-                shared.show_record({"path": outcome.path, "error": outcome.why})
-            shared.warn(f"seesay: {said}")
-        elif result := outcome.result:
-            said = result.description if is_alone else f"{result.path}: {result.description}"
-            if as_json:
-                shared.show_record(result.to_dict())
+    with closing(outcomes):  # Stops the pictures that were begun.
+        for outcome in _with_error_spoken(outcomes) if speak else outcomes:
+            tally.add(outcome)
+            if outcome.status == "failed":
+                said = str(outcome)
+                if as_json:
+                    shared.show_record({"path": outcome.path, "error": outcome.why})
+                shared.warn(f"seesay: {said}")
+            elif result := outcome.result:
+                said = result.description if is_alone else f"{result.path}: {result.description}"
+                if as_json:
+                    shared.show_record(result.to_dict())
+                else:
+                    shared.show(said, *(explanation(result, select) if explain else ()))
             else:
-                shared.show(said, *(explanation(result, select) if explain else ()))
-        else:
-            is_news = outcome.status == "skipped" and not outcome.reason.startswith(DONE_BEFORE)
-            if is_news and tally.reasons["skipped"][outcome.reason] <= _SKIPPED_NAMED:
-                shared.warn(f"seesay: {outcome.path}: skipped, {outcome.why}")
-            continue
-        if speak:
-            speech.speak(said)
-        if wav:
-            spoken.append(said)
+                is_news = outcome.status == "skipped" and not outcome.reason.startswith(DONE_BEFORE)
+                if is_news and tally.reasons["skipped"][outcome.reason] <= _SKIPPED_NAMED:
+                    shared.warn(f"seesay: {outcome.path}: skipped, {outcome.why}")
+                continue
+            if speak:
+                speech.speak(said)
+            if wav:
+                spoken.append(said)
     if writing or has_folder:
         table = writing and writing.table(paths)
         shared.warn(f"seesay: {tally}{f'. Wrote {table}' if table else ''}")
@@ -135,7 +136,7 @@ def _with_error_spoken(outcomes: Iterable["Outcome"]) -> Iterator["Outcome"]:
         raise
 
 
-def _described(paths: list[str], clipboard: bool, options: Options) -> Iterator["Outcome"]:
+def _described(paths: list[str], clipboard: bool, options: Options) -> Generator["Outcome"]:
     from seesay.clipboard import NAME, copied_pictures
     from seesay.folders import find_names
     from seesay.lanes import Lanes

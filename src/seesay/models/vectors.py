@@ -1,6 +1,5 @@
 """Word vectors, from a sentence encoder or from a word2vec or GloVe file."""
 
-import errno
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
@@ -11,7 +10,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from seesay.errors import UsageError, gist_of
-from seesay.files import made_once
+from seesay.files import DISK_FULL, made_once
 from seesay.hub import Source, fingerprint
 from seesay.models.converting import cache_key, damage_reported
 from seesay.progress import note
@@ -125,7 +124,7 @@ def _convert(path: Path, folder: Path) -> None:
         if not loaded.vectors.size or not np.isfinite(loaded.vectors.sum()):
             raise ValueError("it holds no numbers, or some that are not finite")
     except Exception as error:  # gensim and the decompressors raise many kinds.
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        if isinstance(error, OSError) and error.errno in DISK_FULL:
             raise  # The cache is at fault, not the file.
         raise UsageError(f"{path}: cannot be read as a word2vec or GloVe file: {gist_of(error, 160)}") from error
     keys = [(word or "").removeprefix("\ufeff").encode() for word in loaded.index_to_key]

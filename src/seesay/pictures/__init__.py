@@ -4,6 +4,7 @@ import base64
 import errno
 import io
 import os
+import threading
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,6 +20,7 @@ from seesay.pictures.raw import NEEDS_EXTRA
 PictureSource = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 
 _LONGEST_SHOWN = 3200
+_ONE_AT_A_TIME = threading.Lock()  # Decoding a huge picture takes more memory than all the models.
 _NO_MEMORY = "too large for the memory that is free"
 PASSING_CAUSES = frozenset({_NO_MEMORY, NEEDS_EXTRA, *(os.strerror(code).lower() for code in errno.errorcode)})
 """Causes of failure that lie with the computer, so that the same file may be read another time."""
@@ -62,8 +64,9 @@ def read_picture(source: PictureSource, longest_side: int | None = None, name: s
     """Read `source`, no larger than `longest_side` where that is given. Every failure is a `PictureError`."""
     name = name or source_name(source)
     try:
-        frame = _first_frame(source, longest_side)
-        return Picture(upright_rgb(frame, longest_side), frame.upright_size, name, source)
+        with _ONE_AT_A_TIME:
+            frame = _first_frame(source, longest_side)
+            return Picture(upright_rgb(frame, longest_side), frame.upright_size, name, source)
     except Exception as error:  # Decoders raise errors of every class on damaged input.
         raise PictureError(name, cause_of(error)) from error
 

@@ -63,7 +63,8 @@ class Bench:
             train(self.splits, folder, recipe, self.device)
         model = Lstm(folder, self.engine)
         facts = model.manifest.training
-        if (facts.get("recipe"), facts.get("data")) != (asdict(recipe), digest_of(self.splits)):
+        made_with = facts.get("recipe"), facts.get("gain", 1), facts.get("data")
+        if made_with != (asdict(recipe), recipe.gain, digest_of(self.splits)):
             raise UsageError(f"{folder}: was trained with other data or settings. Name another --out.")
         return model
 

@@ -1,7 +1,6 @@
 """What triage found, and its words for a person."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 from seesay.triage.order import in_reading_order
 from seesay.triage.writing import Line
@@ -43,11 +42,5 @@ def written(kind: Kind, read: list[Line], unread: list[Line]) -> Finding:
 
 
 def _spoken(text: str) -> str:
-    """On one line, since plain output gives each picture one. A heading gets a full stop, so that a voice pauses."""
-    rows = text.splitlines()
-    full = 0.8 * max(map(len, rows), default=0)
-    ends = [
-        row[-1:].isalnum() and after[:1].isupper() and len(f"{row} {after.partition(' ')[0]}") < full
-        for row, after in pairwise([*rows, ""])
-    ]
-    return " ".join(" ".join(row + "." * end for row, end in zip(rows, ends, strict=True)).split())
+    """On one line, since plain output gives each picture one."""
+    return " ".join(text.split())

@@ -1,7 +1,7 @@
 """A run over a whole collection, which can be killed at any moment and started again."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,7 +24,7 @@ def write_captions(
     paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str],
     writing: Writing,
     captioner: "Captioner | Options | None" = None,
-) -> Iterator[Outcome]:
+) -> Generator[Outcome]:
     """Describe the pictures that need it and write their captions, yielding what became of each.
 
     Given options, it loads the models only if a picture needs them. A table is written after the last outcome.

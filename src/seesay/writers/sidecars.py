@@ -3,19 +3,18 @@
 # Path objects would take most of a rerun's time.
 # ruff: noqa: PTH118, PTH119
 
-import errno
 import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from seesay.errors import SetupError
-from seesay.files import READ_ONLY, check_folder, stamp_of, unwritable
+from seesay.files import DISK_FULL, READ_ONLY, check_folder, stamp_of, unwritable
 from seesay.progress import progress
 from seesay.writers import Writing
 from seesay.writers.describing import Describer
@@ -26,7 +25,6 @@ from seesay.writers.txt import TextWriter
 from seesay.writers.xmp import XmpWriter
 
 _READ_AHEAD = 64
-_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 class _Task(NamedTuple):
@@ -65,10 +63,13 @@ class Sidecars:
             yield outcome
 
     def _tasks(self, describer: Describer) -> Iterator[_Task]:
-        waiting = map(self._task, self._pictures)
-        while tasks := list(islice(waiting, _READ_AHEAD)):
+        for start in range(0, len(self._pictures), _READ_AHEAD):
+            end = start + _READ_AHEAD
+            tasks = list(map(self._task, self._pictures[start:end]))
             self._writer.read_ahead([task.picture for task in tasks if not task.unchanged])
-            describer.expect(task.picture for task in tasks if self._needs_models(task, describer))
+            needy = (task for task in tasks if self._needs_models(task, describer))
+            unseen = (task for task in map(self._task, self._pictures[end : end + _READ_AHEAD]) if not task.past)
+            describer.expect(task.picture for task in chain(needy, unseen))
             yield from tasks
 
     def _needs_models(self, task: _Task, describer: Describer) -> bool:
@@ -175,7 +176,7 @@ class Sidecars:
             cause = error if isinstance(error, OSError) else error.__cause__
             if not isinstance(cause, OSError):
                 raise
-            if cause.errno in _FULL or (cause.errno in READ_ONLY and not self._can_write_somewhere):
+            if cause.errno in DISK_FULL or (cause.errno in READ_ONLY and not self._can_write_somewhere):
                 raise unwritable(Path(target), cause) from error
             raise Obstacle(f"cannot be written: {(cause.strerror or str(cause)).lower()}") from error
 

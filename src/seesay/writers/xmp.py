@@ -146,9 +146,11 @@ def _fault_in_xml(sidecar: str, tags: Tags) -> str | None:
     """ExifTool passes over much damage in silence, and garbles any encoding but Unicode's."""
     if tags.get("File:FileType") != ["XMP"]:
         return "another kind of file"
+    content = Path(sidecar).read_bytes()
+    # Some programs end the text as C does. Little-endian UTF-16 ends in a zero of its own.
+    content = content if b"\0" in content[:4] else content.rstrip(b"\0")
     try:
-        with Path(sidecar).open("rb") as file:
-            expat.ParserCreate("utf-8").ParseFile(file)  # It still knows UTF-16.
+        expat.ParserCreate("utf-8").Parse(content, True)  # It still knows UTF-16.
     except expat.ExpatError as error:
         return str(error)
     return None

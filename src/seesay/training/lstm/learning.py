@@ -46,7 +46,7 @@ class Learning(Loop[Lessons]):
         self._network = network.to(accelerator.device)
         self._average, self.best = copy.deepcopy(network).eval(), copy.deepcopy(network).eval()
         self._spread_out = accelerator.prepare(network)
-        job = job if network.attends else f"{job} gain {network.gain}"  # The weights mean nothing at another gain.
+        job = job if network.attends else f"{job} gain {recipe.gain}"  # The weights mean nothing at another gain.
         super().__init__(accelerator, dict(network.named_parameters()), checkpoint, job)
         self.kept = dict(network.named_buffers())
         self.kept |= self._average.state_dict(prefix="average.") | self.best.state_dict(prefix="best.")

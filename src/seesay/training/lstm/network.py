@@ -14,7 +14,6 @@ Captions = Sequence[Sequence[Sequence[int]]]
 """For each picture, its captions as numbers."""
 
 _RIVALS = 256
-_POOLED_GAIN = 0.1
 
 
 class Guesses(NamedTuple):
@@ -52,9 +51,7 @@ class Network(nn.Module):
         super().__init__()
         hidden, dense = recipe.hidden, recipe.dense
         self.attends = recipe.decoder == "attention"
-        self._dropout, self._brevity = recipe.dropout, recipe.brevity
-        # With no gate before it, a picture at full strength drowns the words and saturates the LSTM.
-        self.gain = 1.0 if self.attends else _POOLED_GAIN
+        self._dropout, self._brevity, self._gain = recipe.dropout, recipe.brevity, recipe.gain
         self.norm = nn.BatchNorm1d(channels, eps=1e-3, affine=False) if recipe.batch_norm else None
         self.picture = nn.Linear(channels, dense)
         self.opening = nn.Linear(dense, 2 * hidden)
@@ -141,7 +138,7 @@ class Network(nn.Module):
             self.norm.train(self.training and len(cells) > 1)  # One cell has no variance.
             features = self.norm(cells).view_as(features)
         # A channel is dropped in all of a picture's cells, since neighbours would stand in for each other.
-        return self.picture(features * self._drop(torch.full_like(features[:, :1], self.gain))).relu()
+        return self.picture(features * self._drop(torch.full_like(features[:, :1], self._gain))).relu()
 
     def _attend(self, hidden: Tensor, keys: Tensor, values: Tensor, places: Tensor, most: int) -> Any:
         attention = self.score((keys + self.query(hidden)[:, None]).tanh_())[..., 0].softmax(dim=1)
@@ -153,7 +150,7 @@ class Network(nn.Module):
     def served(self) -> dict[str, Any]:
         """The weights with the gain, the batch norm and the brevity folded in, and no output for unknown words."""
         weights = {name: parameter.detach() for name, parameter in self.named_parameters()}
-        weights["picture.weight"] = weights["picture.weight"] * self.gain
+        weights["picture.weight"] = weights["picture.weight"] * self._gain
         if self.norm:
             state = self.norm.state_dict()
             weights["picture.weight"] = weights["picture.weight"] / (state["running_var"] + self.norm.eps).sqrt()

@@ -46,6 +46,11 @@ class Recipe:
         if self.decoder not in ("attention", "pooled"):
             raise UsageError(f"decoder must be attention or pooled, not {self.decoder!r}")
 
+    @property
+    def gain(self) -> float:
+        """Of the features. With no gate, a picture at full strength drowns the words and saturates the LSTM."""
+        return 1.0 if self.decoder == "attention" else 0.1
+
 
 _MODEL_2 = Recipe("timm/inception_v3.tv_in1k", batch_norm=True, vectors=A_FILE)
 RECIPES = {

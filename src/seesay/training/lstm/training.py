@@ -79,6 +79,7 @@ def train(splits: Splits, out: Path, recipe: Recipe, device: str = "auto") -> No
     if accelerator.is_main_process:
         facts = {
             "recipe": asdict(recipe),
+            "gain": recipe.gain,
             "encoder": str(store.source),
             "pictures": len(splits.training),
             "data": digest_of(splits),
