@@ -1,4 +1,4 @@
-"""Several pictures at once."""
+"""Two pictures at once."""
 
 import json
 import shutil
@@ -49,18 +49,18 @@ def pictures(tmp_path):
     return paths
 
 
-def test_four_are_described_at_once_and_few_are_begun_early(seen, pictures, monkeypatch):
+def test_two_are_described_at_once_and_few_are_begun_early(seen, pictures, monkeypatch):
     from seesay.captioner import Captioner
 
-    together, attempt = threading.Barrier(4, timeout=60), Captioner.attempt
+    together, attempt = threading.Barrier(2, timeout=60), Captioner.attempt
     monkeypatch.setattr(
-        Captioner, "attempt", lambda self, path: (path in pictures[:4] and together.wait(), attempt(self, path))[1]
+        Captioner, "attempt", lambda self, path: (path in pictures[:2] and together.wait(), attempt(self, path))[1]
     )
     with Lanes(Options()) as lanes:
         lanes.expect(pictures)
         assert lanes.attempt(pictures[0]).caption == "00 is 9 wide."
-    assert 4 <= len(seen) <= 8
-    assert {threads for _, threads in seen} == {1}
+    assert 2 <= len(seen) <= 4
+    assert {threads for _, threads in seen} == {2}
 
 
 @pytest.mark.parametrize(("options", "count"), [(Options(), 7), (Options(detector="fasterrcnn_resnet50_fpn"), 30)])
@@ -90,7 +90,7 @@ def test_a_writing_run_begins_only_the_pictures_that_need_it(seen, pictures, for
     assert [outcome.path for outcome in outcomes] == list(map(str, pictures))
     assert all(one.result.caption == f"{Path(one.path).stem} is 9 wide." for one in outcomes if one.result)
     assert len(seen) == len(set(seen)) == needed
-    assert {threads for _, threads in seen} == {1}
+    assert {threads for _, threads in seen} == {2}
 
 
 def test_a_run_that_resumes_near_the_end_of_a_batch_still_has_lanes(seen, pictures, monkeypatch):
@@ -98,7 +98,7 @@ def test_a_run_that_resumes_near_the_end_of_a_batch_still_has_lanes(seen, pictur
     list(write_captions(pictures[:10], Writing("txt")))
     seen.clear()
     list(write_captions(pictures, Writing("txt")))
-    assert sorted(seen) == [(path.name, 1) for path in pictures[10:]]
+    assert sorted(seen) == [(path.name, 2) for path in pictures[10:]]
 
 
 def test_a_name_given_twice_costs_one_more_description(seen, pictures):
@@ -126,7 +126,7 @@ def test_a_picture_gets_the_same_record_among_others_as_alone(run, captioner, ph
         shutil.copy(photos / name, tmp_path)
         Image.new("RGB", (99, 99)).save(tmp_path / f"{name}.tif")
         (tmp_path / f"{name}.gif").touch()
-    done = run(tmp_path, "--json", env={"OMP_NUM_THREADS": "3"})
+    done = run(tmp_path, "--json", env={"OMP_NUM_THREADS": "2"})
     records = [json.loads(line) | {"seconds": 0} for line in done.stdout.splitlines()]
     alone = [captioner.attempt(path).to_dict() | {"seconds": 0} for path in sorted(tmp_path.iterdir())]
     assert records == json.loads(json.dumps(alone))

@@ -1,5 +1,6 @@
-"""Describes several pictures of a run at once, which keeps the cores busier than sharing them all on one picture."""
+"""Describes two pictures of a run at once, which keeps the cores busier than sharing them all on one picture."""
 
+import math
 import os
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,8 +17,10 @@ if TYPE_CHECKING:
     from seesay.captioner import Captioner
     from seesay.pictures import PictureSource
 
-_MOST_LANES = 4  # Each takes memory, and the search between the models' steps runs on one core at a time.
+_LANES = 2  # With four, a folder of photos and screenshots takes 1.4 GB.
+_AHEAD = 2 * _LANES
 _FEWEST_PICTURES = 8
+_BLOCK_BYTES = 64 << 20  # glibc would keep Pillow's smaller blocks of a huge picture, in each thread's own heap.
 
 
 class Lanes:
@@ -29,7 +32,7 @@ class Lanes:
     def __init__(self, captioner: "Captioner | Options") -> None:
         self._captioner = captioner
         self._pool: ThreadPoolExecutor | None = None
-        self._ahead, self._ending = 0, ExitStack()
+        self._ending = ExitStack()
         self._expected: Iterable[str | Path] = ()
         self._order: list[str | Path] = []
         self._places: dict[str | Path, int] = {}
@@ -60,7 +63,7 @@ class Lanes:
             return attempt(source)
         self._begun = {
             picture: self._begun.get(picture) or (stamp_of(picture), self._pool.submit(attempt, picture))
-            for picture in self._order[place : place + self._ahead]
+            for picture in self._order[place : place + _AHEAD]
         }
         stamp, result = self._begun.pop(source)
         return result.result() if stamp == stamp_of(source) else attempt(source)
@@ -68,16 +71,18 @@ class Lanes:
     def _load(self, options: Options) -> "Captioner":
         from seesay.captioner import Captioner
 
-        lanes = min(_cores(), _MOST_LANES)
-        if lanes == 1 or len(self._order) < _FEWEST_PICTURES or not _runs_in_lanes(options):
+        if _cores() < _LANES or len(self._order) < _FEWEST_PICTURES or not _runs_in_lanes(options):
             return Captioner(options)
+        from PIL import Image
+
         from seesay.runtime import SHARE, Share
 
-        context, share = copy_context(), Share(_cores() // lanes)
+        Image.core.set_block_size(_BLOCK_BYTES)  # type: ignore[attr-defined]
+        context, share = copy_context(), Share(math.ceil(_cores() / _LANES))
         context.run(SHARE.set, share)
         captioner = context.run(Captioner, options)
         context.run(captioner.prepare)  # Here, since Ctrl-C could not stop a download in a lane.
-        self._pool, self._ahead = ThreadPoolExecutor(lanes, initializer=SHARE.set, initargs=(share,)), 2 * lanes
+        self._pool = ThreadPoolExecutor(_LANES, initializer=SHARE.set, initargs=(share,))
         self._ending.callback(self._pool.shutdown, cancel_futures=True)
         self._ending.callback(share.stop)
         return captioner
