@@ -52,7 +52,13 @@ ADDED = {
     r"seesay serve": "--host 127.0.0.1 --port 0",
 }
 """Options that keep a command short, or on a free loopback port."""
-ENCODERS = ("timm/resnet50.a1_in1k", "timm/resnet152.a1_in1k", "timm/inception_v3.tv_in1k", "resnet18.a1_in1k")
+ENCODERS = (
+    "timm/resnet50.a1_in1k",
+    "timm/resnet152.a1_in1k",
+    "timm/inception_v3.tv_in1k",
+    "resnet18.a1_in1k",
+    "timm/inception_resnet_v2.tf_in1k",
+)
 """A folder of each name holds a tiny untrained encoder."""
 NEEDED_PROGRAMS = {
     r"xmp": "exiftool",
