@@ -33,7 +33,7 @@ def main():
                 seesay("--json", "--precision", path.stem, *(photo.path for photo in photos), stdout=file)
     seesay("compare", "--no-report", *results, out / "references.csv")
     chair = ["--objects", data / "coco/objects_val.json", "--synonyms", data / "metrics/chair_synonyms.txt"]
-    seesay("compare", "--no-report", *results, coco, *chair)
+    seesay("compare", "--no-report", "--subset", *results, coco, *chair)
 
 
 if __name__ == "__main__":

@@ -104,7 +104,7 @@ def timed_row(what, ours, theirs, notes=()):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="a folder of photos")
-    parser.add_argument("--photos", type=int, default=16, help=f"the warm rows use the first {WARM_PHOTOS}")
+    parser.add_argument("--photos", type=int, default=63, help=f"the warm rows use the first {WARM_PHOTOS}")
     parser.add_argument("--openvino", nargs=2, metavar=("PYTHON", "FOLDER"), help="optimum-intel, and its export")
     parser.add_argument("--llama-cpp", nargs=3, metavar=("LLAMA_SERVER", "MODEL", "MMPROJ"), help="with two GGUF files")
     arguments = parser.parse_args()
