@@ -102,7 +102,7 @@ ROWS = {
     "evaluate": ("`evaluate`, pictures", 500, 50_000),
     "compare": ("`compare` with a report, pictures", 500, 50_000),
     "alt": ("`alt --write`, pages that show one photo", 10, 2_000),
-    "xmp": ("`--write xmp` with the models left out, pictures", 10, 1_000),
+    "xmp": ("`--write xmp` with the models left out, pictures", 10, 200),
     "train": ("`train`, one epoch with features cached, pictures", 80, 8_000),
     "tune": ("`tune`, one epoch, photos", 4, 40),
     "conversion": ("A first run with the models downloaded, photos", 1),

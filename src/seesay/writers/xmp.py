@@ -44,17 +44,25 @@ _OLDER_FIELDS = {
 }
 _PEOPLES_GROUPS = ("dc", "iptcCore", "iptcExt", "xmpRights", "lr", "digiKam", "mwg-rs", "MP")
 # Given a sidecar, digiKam no longer shows these from the picture. Dates stay behind, since XMP's may lack their zone.
+_OWN_FIELDS = (
+    *("XMP-xmp:Rating", "XMP-xmp:Label", *dict.fromkeys(_OLDER_FIELDS.values())),
+    *(f"XMP-{group}:all" for group in _PEOPLES_GROUPS),
+)
 _CARRIED_OVER = (
     *(f"-{new}<{old}" for old, new in _OLDER_FIELDS.items()),
-    *(f"-{name}" for name in ("XMP-xmp:Rating", "XMP-xmp:Label", *dict.fromkeys(_OLDER_FIELDS.values()))),
-    *(f"-XMP-{group}:all" for group in _PEOPLES_GROUPS),
+    *(f"-{name}" for name in _OWN_FIELDS),
     "--XMP-dc:Date",
 )
 _WORDS = ("Description", "AltTextAccessibility", "ImageDescription", "Caption-Abstract")
 _READ = (
     *(f"{group}:{tag}*" for group in ("XMP", "EXIF", "IPTC", "PNG") for tag in _WORDS),
-    *(_MARK, _ADDED, _WRITER, _IPTC_KEYWORDS, _SUBJECT, _TREE, _DIGIKAM, "File:FileType"),
+    *(_MARK, _ADDED, _WRITER, *_OLDER_FIELDS, *_OWN_FIELDS, "File:FileType"),
 )
+_NOT_METADATA = ("SourceFile", "File:", "ExifTool:")
+_EMPTY = (
+    "<?xpacket begin='\ufeff' id='W5M0MpCehiHzreSzNTczkc9d'?><x:xmpmeta xmlns:x='adobe:ns:meta/'>"
+    "<rdf:RDF xmlns:rdf='http://www.w3.org/1999/02/22-rdf-syntax-ns#'/></x:xmpmeta><?xpacket end='w'?>"
+).encode()
 _HOLDS_WORDS = re.compile(rf"(XMP-(dc|iptcCore|tiff)|IFD0|IPTC\d*|PNG):({'|'.join(_WORDS)})(-.+)?")
 # What cameras and programs put in EXIF's description of every picture, and what organisers copy from there.
 _BOILERPLATE = re.compile(
@@ -104,6 +112,8 @@ class XmpWriter:
         # A new sidecar hides the other one, or else much of the picture's own metadata, so it starts as a copy.
         if source := next((file for file in found if (file == target or file != picture) and size_of(file)), None):
             content, tags = Path(source).read_bytes(), found[source]
+        elif all(name.startswith(_NOT_METADATA) for name in found[picture]):  # Copying takes as long as writing.
+            content, tags = _EMPTY, {}
         else:
             content = copied_to_xmp(picture, [*_CARRIED_OVER, f"-{_WRITER}={_OUR_NAME}"])  # Never an empty one.
             tags = {name: found[picture].get(name, []) for name in (_TREE, _DIGIKAM)}
