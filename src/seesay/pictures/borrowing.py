@@ -1,5 +1,6 @@
 """Settings of the whole process, which a decoder needs changed for a moment. Each is put back."""
 
+import logging
 import os
 import threading
 import warnings
@@ -12,6 +13,7 @@ from PIL import Image
 from seesay.pictures.frames import MAX_PIXELS
 
 _TURN = threading.RLock()
+logging.getLogger("PIL").addHandler(logging.NullHandler())  # Or Python prints the faults that it also raises.
 
 
 @contextmanager
