@@ -125,7 +125,7 @@ def main():
                 os.chdir(tempfile.mkdtemp(dir=scratch))
                 seconds, megabytes = from_cold(sys.executable, *getattr(jobs, name)(size))
                 print(f" {size:,} | {seconds:.1f} | {megabytes:,.0f} |", end="", flush=True)
-            print()
+            print(" | | |" * (2 - len(sizes)))
         os.chdir(home)
 
 
